@@ -111,7 +111,7 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 		return nil, err
 	}
 	if !a.storesNothing {
-		err = save(ctx, a.store, result)
+		err = save(ctx, a.store, crawl.ID, result)
 	}
 	if err != nil && !errors.Is(err, storage.ErrReadOnly) {
 		return nil, err

@@ -24,6 +24,8 @@ type Result struct {
 	Options Options `json:"options"`
 	// Standing is that of the crawl's [storage.Assessment].
 	Standing storage.Standing `json:"standing,omitempty"`
+	// Preview is set if the crawl was audited as if published elsewhere. Baseline is then a crawl of the live site.
+	Preview *storage.Preview `json:"preview,omitempty"`
 	// Checks are the crawl's, as they stood when it was audited.
 	Checks []storage.CheckSummary `json:"checks,omitempty"`
 	// Causes are what to fix, by severity and then by weight.
@@ -192,6 +194,9 @@ func rank(causes []Cause) {
 func (a *Auditor) newResult(s *engine.Site) *Result {
 	result := &Result{Site: s.Crawl.Site, Crawl: s.Crawl.ID, AuditedAt: journal.Now(), Options: a.options, Standing: s.Assessment.Standing}
 	result.Checks = slices.Clone(s.Crawl.Checks)
+	if result.Preview = s.Crawl.Preview; result.Preview != nil {
+		result.Crawl = result.Preview.Crawl
+	}
 	causes := map[string]*Cause{}
 	partOf := map[string]string{}
 	for _, rule := range a.rules {

@@ -87,13 +87,13 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 	return &result, nil
 }
 
-func save(ctx context.Context, store storage.Storage, result *Result) error {
+func save(ctx context.Context, store storage.Storage, crawl int64, result *Result) error {
 	document := &storedResult{
 		Result: *result, Edition: edition, Findings: tabulate(result.Causes), ResolvedFindings: tabulate(result.Resolved),
 		NotJudgedFindings: tabulate(result.NotJudged), Unseen: result.unseen, UnseenFindings: tabulate(result.unseen),
 		Misread: result.misread, MisreadFindings: tabulate(result.misread),
 	}
-	return storeio.Put(ctx, store, result.Site, resultKey(result.Crawl), result.Crawl, document)
+	return storeio.Put(ctx, store, result.Site, resultKey(crawl), crawl, document)
 }
 
 func tabulate(causes []Cause) (table hitTable) {

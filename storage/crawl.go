@@ -70,6 +70,8 @@ type Crawl struct {
 	SampleEnd string `json:"sample_end,omitempty"`
 	// HTMLDropped is true once the crawl's HTML has been deleted.
 	HTMLDropped bool `json:"html_dropped,omitempty"`
+	// Preview is set in a view of package preview.
+	Preview *Preview `json:"preview,omitempty"`
 }
 
 // Validators are the headers by which a server tells whether a page has changed.

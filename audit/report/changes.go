@@ -3,10 +3,12 @@ package report
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
@@ -16,7 +18,7 @@ import (
 
 // changes compares the findings with the baseline crawl's.
 type changes struct {
-	Baseline int64
+	Baseline string
 	// CrawledAt is zero if the baseline has since been deleted.
 	CrawledAt                                  time.Time
 	New, Resolved, Unconfirmed                 int
@@ -48,7 +50,7 @@ func (v *view) loadChanges(ctx context.Context, s *site) error {
 }
 
 func newChanges(s *site) *changes {
-	c := &changes{Baseline: s.result.Baseline, Unconfirmed: s.result.Unconfirmed}
+	c := &changes{Baseline: listing.BaselineName(s.result), Unconfirmed: s.result.Unconfirmed}
 	var grown []audit.Cause
 	for _, cause := range s.result.Causes {
 		c.New += cause.New
@@ -77,6 +79,8 @@ type siteChanges struct {
 	Totals               []count
 	Top, Folded, Unknown []siteChange
 	Unlisted             int
+	// Baseline names the earlier crawl, and Flags choose the two for the command.
+	Baseline, Flags string
 }
 
 type siteChange struct {
@@ -97,7 +101,11 @@ type changedLink struct {
 }
 
 func newSiteChanges(s *site, found *inventory.Changes) *siteChanges {
-	c := &siteChanges{Changes: found}
+	c := &siteChanges{Changes: found, Baseline: listing.BaselineName(s.result)}
+	c.Flags = fmt.Sprintf("--crawl %d --baseline %d", s.result.Crawl, found.Before.ID)
+	if preview := s.crawl.Preview; preview != nil {
+		c.Flags += " --site " + listing.ShellWord(s.crawl.Site) + " --against " + listing.ShellWord(preview.Against)
+	}
 	for _, total := range found.Counts {
 		c.Totals = append(c.Totals, count{changeLabel(total.Kind), total.Pages})
 	}

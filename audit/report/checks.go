@@ -47,7 +47,8 @@ func (s *site) checkCommand(checks ...storage.Check) string {
 	if s.hosted {
 		return ""
 	}
-	return fmt.Sprintf("sitewalk audit %s --site %s --crawl %d", listing.CheckFlag(checks...), listing.ShellWord(s.crawl.Site), s.crawl.ID)
+	return fmt.Sprintf("sitewalk audit %s --site %s --crawl %d", listing.CheckFlag(checks...), listing.ShellWord(s.crawl.Site),
+		s.result.Crawl)
 }
 
 // checks is what became of the assets and the outside links.

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -115,6 +117,8 @@ type overview struct {
 	Part string
 	// Caveat says why the crawl does not show the whole site.
 	Caveat string
+	// Preview says where a preview is shown, and what was set aside.
+	Preview string
 	look.Totals
 }
 
@@ -122,6 +126,10 @@ func newOverview(s *site) overview {
 	o := overview{
 		Home: look.NewLink("", s.home), Crawl: s.crawl.ID, CrawledAt: s.crawl.StartedAt,
 		Totals: look.NewTotals(len(s.pages), len(s.urls), s.result),
+	}
+	if preview := s.crawl.Preview; preview != nil {
+		o.Crawl = preview.Crawl
+		o.Preview = strings.Join(listing.Preview(preview), " ")
 	}
 	if s.isPart() {
 		o.Part = s.selection.Filter.Describe()

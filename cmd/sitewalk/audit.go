@@ -27,7 +27,8 @@ func (a *app) auditCommand() *cobra.Command {
 	var measure, replace bool
 	query := archive.CrawlQuery{OrFailed: true}
 	command := newCommand("audit", "Audit a stored crawl again, or first check its assets and outside links",
-		"audit --disable 'social.*' --threshold title_max_columns=70 --report audit.html", "audit --check assets,outside")
+		"audit --disable 'social.*' --threshold title_max_columns=70 --report audit.html", "audit --check assets,outside",
+		"audit --site staging --against example.com --fail-on error")
 	command.Long = "Audit a stored crawl again, without fetching its pages, and keep the result in place of\nits last one. " +
 		"Rules and thresholds are the defaults unless flags say otherwise.\n\n" +
 		"--check first requests the pages' assets, their links to other sites, or both. It goes by the\n" +
@@ -39,15 +40,19 @@ func (a *app) auditCommand() *cobra.Command {
 			return usagef("--vitals needs a Chrome UX Report API key in $%s", cruxKeyVariable)
 		}
 		query.Newest = flags.gate.FailOn != "" // An older crawl must not pass a gate in the newest one's place.
+		if measure && flags.live.given() {
+			return usagef("--vitals is not for a preview, whose visitors are not the live site's")
+		}
 		return cmp.Or(checks.validate(), flags.check(flagText(command, "db")))
 	}
 	a.onCrawl(command, &query, func(ctx context.Context, on subject) (err error) {
 		if err := flags.checkBaseline(ctx, on.store, on.site); err != nil {
 			return err
 		}
-		if err := checkReplaceable(ctx, on); err != nil && !replace {
+		if err := checkReplaceable(ctx, on); err != nil && !replace && !flags.live.given() {
 			return err
 		}
+		checks.live = flags.liveSite
 		if on.crawl, err = a.checkStored(ctx, &checks, on); err != nil {
 			return err
 		}
@@ -67,6 +72,7 @@ func (a *app) auditCommand() *cobra.Command {
 		return cmp.Or(a.print(output, text+view.Audit(on.crawl, outcome)), err, flags.verdict(on.crawl, outcome))
 	})
 	flags.add(command)
+	flags.live.add(command)
 	command.Flags().BoolVar(&measure, "vitals", false, "read the Core Web Vitals afresh; needs $"+cruxKeyVariable)
 	command.Flags().BoolVar(&replace, "replace", false, "replace the stored audit even if it has rules that this command lacks")
 	checks.add(command)
@@ -101,11 +107,14 @@ func checkReplaceable(ctx context.Context, on subject) error {
 func (a *app) runPasses(
 	ctx context.Context, on subject, flags auditFlags, options service.PipelineOptions, quiet bool,
 ) (service.PipelineResult, error) {
+	on, err := flags.prepare(ctx, on, &options)
+	if err != nil {
+		return service.PipelineResult{}, err
+	}
 	pipeline, err := flags.pipeline(on.store)
 	if err != nil {
 		return service.PipelineResult{}, err
 	}
-	options.Baseline = flags.baseline
 	options.Gate = flags.gate
 	options.Started = func(pass service.Pass) {
 		switch {

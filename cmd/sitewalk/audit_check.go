@@ -15,6 +15,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/preview"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -23,6 +24,8 @@ import (
 type storedCheck struct {
 	visitFlags
 	quiet bool
+	// live is where the crawl is to be published, if it is of a preview.
+	live preview.Live
 	// own has these flags alone.
 	own *pflag.FlagSet
 }
@@ -89,6 +92,7 @@ func (c *storedCheck) crawler(on subject, progress func(sitewalk.Progress)) (*si
 	}
 	wiring, err := crawlWiring(on.store, config)
 	wiring.Progress = progress
+	spare(&wiring, c.live, on.crawl.StartURL)
 	return crawler.With(wiring), err
 }
 

@@ -13,8 +13,10 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/preview"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -35,6 +37,9 @@ type auditFlags struct {
 	report   string
 	gate     audit.Gate
 	baseline int64
+	// live are the flags for a preview, and liveSite what checkBaseline has found for them.
+	live     liveFlags
+	liveSite preview.Live
 	// embedder serves the embedding pass. Of the commands that audit one crawl, only crawl has its flags.
 	embedder embedderFlags
 	// cachedCrawls is the inventory's. Each crawl in its cache stays in memory.
@@ -66,13 +71,24 @@ func (f *auditFlags) check(db string) error {
 	if f.gate.OnlyNew && f.gate.FailOn == "" {
 		return usagef("--only-new needs --fail-on")
 	}
+	if f.live.URL != "" && f.live.Against == "" && (f.gate.OnlyNew || f.baseline != 0) {
+		return usagef("--only-new and --baseline need --against with --as-live, as a preview is compared with the live site")
+	}
+	if err := f.live.check(); err != nil {
+		return err
+	}
+	f.gate.OnlyNew = f.gate.OnlyNew || f.gate.FailOn != "" && f.live.Against != ""
 	if _, err := f.pipeline(memory.New()); err != nil || f.report == "" {
 		return err
 	}
 	return checkReportFile(f.report, db)
 }
 
-func (f *auditFlags) checkBaseline(ctx context.Context, store storage.Storage, site string) error {
+func (f *auditFlags) checkBaseline(ctx context.Context, store storage.Storage, site string) (err error) {
+	if f.live.given() {
+		f.liveSite, err = f.live.find(ctx, store, site, f.baseline)
+		return err
+	}
 	if f.baseline == 0 {
 		return nil
 	}
@@ -125,15 +141,15 @@ func (f *auditFlags) verdict(crawl *archive.Crawl, outcome service.PipelineResul
 	}
 	mayBeOlder := func(cause audit.Cause) bool { return cause.MaybeNew > 0 && cause.Severity.AtLeast(f.gate.FailOn) }
 	matched := textutil.Plural(verdict.Matched, "finding")
-	switch baseline := outcome.Audit.Baseline; {
+	switch baseline := listing.BaselineName(outcome.Audit); {
 	case !f.gate.OnlyNew:
-	case baseline == 0:
+	case outcome.Audit.Baseline == 0:
 		matched = textutil.Plural(verdict.Matched, "new finding") +
 			`; with no earlier crawl to compare with, all are new, until "sitewalk accept" makes this one the baseline`
 	case slices.ContainsFunc(outcome.Audit.Causes, mayBeOlder):
-		matched += fmt.Sprintf(" that crawl %d lacks", baseline)
+		matched += fmt.Sprintf(" that %s lacks", baseline)
 	default:
-		matched = fmt.Sprintf("%s since crawl %d", textutil.Plural(verdict.Matched, "new finding"), baseline)
+		matched = fmt.Sprintf("%s since %s", textutil.Plural(verdict.Matched, "new finding"), baseline)
 	}
 	if verdict.Unknown != "" {
 		matched += "; and the crawl could not judge the site: " + textutil.Printable(verdict.Unknown)

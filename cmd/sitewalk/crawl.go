@@ -36,7 +36,8 @@ func (a *app) crawlCommand() *cobra.Command {
 	var listFile string
 	command := newCommand("crawl URL", "Crawl and audit a site, and keep the result",
 		"crawl example.com", "crawl example.com --check assets,outside", "crawl https://example.com/docs/ --include /docs/ --max-pages 500",
-		"crawl staging.example.com --report audit.html --fail-on error --only-new")
+		"crawl staging.example.com --report audit.html --fail-on error --only-new",
+		"crawl staging.example.com --against example.com --fail-on error")
 	command.Long = "Crawl and audit a site, keep the result in the database and print what to fix.\n\n" +
 		"Ctrl-C stops the crawl, and the same command resumes it. Defaults that are not\nshown come from the profile."
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
@@ -80,6 +81,7 @@ func (a *app) crawlCommand() *cobra.Command {
 	job.addNetwork(command)
 	job.addCloudflare(command)
 	job.audit.add(command)
+	job.audit.live.add(command)
 	job.audit.embedder.add(command)
 	flags.BoolVarP(&job.quiet, "quiet", "q", false, "show no progress")
 	return command
@@ -155,6 +157,9 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 	if job.audit.embedder != (embedderFlags{}) {
 		passes.Extra = []service.Pass{service.PassEmbed, service.PassFacts}
 	}
+	if job.audit.live.given() && crawl.State == storage.CrawlFailed {
+		return failure
+	}
 	// Even a crawl whose start page failed is audited: robots.txt may be why.
 	outcome, err := a.runPasses(ctx, subject{store: store, crawl: crawl}, job.audit, passes, job.quiet || failure != nil)
 	if text == "" {
@@ -193,6 +198,8 @@ func (job *crawlJob) databaseOptions() database.Options {
 		return needingProof(job.url)
 	case job.audit.baseline != 0:
 		return database.Options{MustExist: true, Advice: ", and so no crawl for --baseline"}
+	case job.audit.live.Against != "":
+		return database.Options{MustExist: true, Advice: ", and so no crawl for --against"}
 	}
 	return database.Options{}
 }
@@ -239,6 +246,7 @@ func (job *crawlJob) run(ctx context.Context, store storage.Storage, config veri
 	if err != nil {
 		return nil, err
 	}
+	spare(&wiring, job.audit.liveSite, job.url)
 	crawler, err := sitewalk.New(store, config.Options)
 	if err != nil {
 		return nil, err

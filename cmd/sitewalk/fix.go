@@ -40,6 +40,10 @@ func (a *app) fixOpenCommand() *cobra.Command {
 	note := command.Flags().String("note", "", "a `text` to keep with it")
 	reach := addReachFlag(command)
 	return a.onAudit(command, func(ctx context.Context, on subject) error {
+		if on.result.Preview != nil {
+			return usagef(`crawl %d was audited as if live, and a fix follows a site at its own address; `+
+				`open it on the live site, or run "sitewalk audit" first`, on.result.Crawl)
+		}
 		fix, err := audit.OpenFixWithReach(ctx, on.store, on.result, on.arg, *note, *reach)
 		if err != nil {
 			return hint(err, "findings")
@@ -64,7 +68,7 @@ func (a *app) fixWaiveCommand() *cobra.Command {
 		return nil
 	}
 	return a.onAudit(command, func(ctx context.Context, on subject) error {
-		waiver, err := audit.WaiveWithReach(ctx, on.store, on.result, on.arg, *reason, until, *reach)
+		waiver, err := audit.WaiveWithReach(ctx, on.db, on.result, on.arg, *reason, until, *reach)
 		if err != nil {
 			return hint(err, "findings")
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -116,20 +117,25 @@ func (a *app) pruneCommand() *cobra.Command {
 func (a *app) changesCommand() *cobra.Command {
 	var baseline int64
 	var filter inventory.ChangeFilter
+	var live liveFlags
 	command := newCommand("changes", "Tell what changed between two crawls",
-		"changes", "changes --baseline 1 --kind removed,moved", "changes --url /pricing")
+		"changes", "changes --baseline 1 --kind removed,moved", "changes --url /pricing", "changes --site staging --against example.com")
 	command.Flags().Func("baseline", baselineHelp, setCount(&baseline))
+	live.add(command)
 	command.Flags().StringVar(&filter.URL, "url", "", "list only what names this `URL` or path")
 	kinds := addKinds(command, "changes", inventory.ChangeKinds())
 	limit := a.addLimit(command, "changes", 30)
 	command.PreRunE = func(*cobra.Command, []string) error {
 		filter.Kinds = kinds()
 		_, err := new(inventory.Changes).Filter(inventory.ChangeFilter{Kinds: filter.Kinds})
-		return err
+		if live.URL != "" && live.Against == "" {
+			return usagef("--as-live needs --against here, to name the site to compare with")
+		}
+		return cmp.Or(err, live.check())
 	}
 	query := &archive.CrawlQuery{OrFailed: true, WithText: true, Unsound: true}
 	return a.onCrawl(command, query, func(ctx context.Context, on subject) error {
-		before, err := earlierCrawl(ctx, archive.New(on.store), on.crawl, baseline)
+		on, before, err := live.pair(ctx, on, baseline)
 		if err != nil {
 			return err
 		}
@@ -143,10 +149,27 @@ func (a *app) changesCommand() *cobra.Command {
 		}
 		changes.Entries = matched[:limit.of(len(matched))]
 		out := view.NewSheet(on.crawl.Home)
-		out.Changes(changes, filter.URL != "")
+		if shown := on.crawl.Preview; shown != nil {
+			changes.After.ID = shown.Crawl
+			changes.Caveats = append(listing.Preview(shown), changes.Caveats...)
+		}
+		out.Changes(changes, on.crawl.Preview, filter.URL != "")
 		out.Rest(len(changes.Entries), len(matched))
 		return a.print(changes, out.String())
 	})
+}
+
+// pair returns the two crawls that changes compares.
+func (f *liveFlags) pair(ctx context.Context, on subject, baseline int64) (subject, *archive.Crawl, error) {
+	if !f.given() {
+		before, err := earlierCrawl(ctx, archive.New(on.store), on.crawl, baseline)
+		return on, before, err
+	}
+	live, err := f.find(ctx, on.store, on.site, baseline)
+	if err != nil {
+		return on, nil, err
+	}
+	return on.asLive(ctx, live)
 }
 
 func earlierCrawl(ctx context.Context, crawls *archive.Archive, crawl *archive.Crawl, baseline int64) (*archive.Crawl, error) {

@@ -27,10 +27,12 @@ func addDatabase(command *cobra.Command, db *string) {
 
 const databaseHelp = "the database: a `file` or a postgres:// URL"
 
-// subject is what a command works on. onStore sets the first two fields, and onSite, onCrawl and onAudit one more each.
+// subject is what a command works on. onStore sets the first three fields, and onSite, onCrawl and onAudit one more each.
 type subject struct {
-	arg    string // the first, if any
-	store  storage.Storage
+	arg   string // the first, if any
+	store storage.Storage
+	// db is store, even once that has become the view of a preview.
+	db     storage.Storage
 	site   string
 	crawl  *archive.Crawl
 	result *audit.Result
@@ -51,7 +53,7 @@ func (a *app) onStore(command *cobra.Command, run action) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return run(command.Context(), subject{arg: command.Flags().Arg(0), store: db.Store})
+		return run(command.Context(), subject{arg: command.Flags().Arg(0), store: db.Store, db: db.Store})
 	}
 	return command
 }
@@ -127,7 +129,7 @@ func (a *app) onCrawl(command *cobra.Command, query *archive.CrawlQuery, run act
 // onAudit has a command run on a crawl's audit, which is made if there is none.
 func (a *app) onAudit(command *cobra.Command, run action) *cobra.Command {
 	return a.onCrawl(command, &archive.CrawlQuery{OrFailed: true}, func(ctx context.Context, on subject) (err error) {
-		if on.result, err = audit.LoadOrRun(ctx, on.store, on.crawl); err != nil {
+		if on, err = on.withAudit(ctx); err != nil {
 			return err
 		}
 		return run(ctx, on)

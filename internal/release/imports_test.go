@@ -34,6 +34,7 @@ var layers = []string{
 	".",
 	"internal/lookup",
 	"segment",
+	"preview",
 	"audit",
 	"verify",
 	"internal/render",

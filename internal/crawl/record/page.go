@@ -190,8 +190,8 @@ func (v *Visitor) summarize(page *storage.Page, doc *parse.Document) {
 			page.Canonical = strings.Clone(relation.URL)
 		}
 	}
-	page.Robots = directivesFor(v.Agent, details.Robots)
-	setIndexable(page)
+	page.Robots = DirectivesFor(v.Agent, details.Robots)
+	SetIndexable(page)
 }
 
 // otherPages returns the other internal pages that a page names outside its links.
@@ -205,8 +205,8 @@ func (v *Visitor) otherPages(self string, doc *parse.Document) []string {
 	return slices.Compact(named)
 }
 
-// setIndexable records whether a page could be indexed at the time that it was fetched.
-func setIndexable(page *storage.Page) {
+// SetIndexable records whether a page could be indexed at the time that it was fetched.
+func SetIndexable(page *storage.Page) {
 	expired := func(directive string) bool {
 		date, ok := strings.CutPrefix(directive, "unavailable_after:")
 		return ok && passed(strings.ToUpper(date), page.FetchedAt)
@@ -241,7 +241,8 @@ func passed(date string, now time.Time) bool {
 	return false
 }
 
-func directivesFor(agent string, tags []storage.RobotsTag) []string {
+// DirectivesFor returns [storage.Page.Robots] for a crawler's name in lower case.
+func DirectivesFor(agent string, tags []storage.RobotsTag) []string {
 	var directives []string
 	for _, tag := range tags {
 		if tag.Agent != "" && tag.Agent != "googlebot" && tag.Agent != agent {

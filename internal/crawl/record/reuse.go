@@ -97,7 +97,7 @@ func (v *Visitor) reuse(ctx context.Context, previous *storage.Page, resp *fetch
 	page.Extracted = nil
 	page.Blobs.Signature = ""
 	setTiming(page, resp)
-	setIndexable(page)
+	SetIndexable(page)
 	page.Header = maps.Clone(page.Header)
 	for name, values := range storableHeader(resp.Header) {
 		// Its other Content- headers describe the body that it does not have.

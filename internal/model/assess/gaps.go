@@ -222,6 +222,7 @@ func IsTemporaryRedirect(page *storage.Page) bool {
 // Shortfall says in words why a crawl is incomplete, such as "it reached the page limit".
 func Shortfall(reason storage.Reason) string {
 	return cmp.Or(map[storage.Reason]string{
+		storage.ReasonOnlyLive:          "only the live site leads there",
 		storage.ReasonMaxPages:          "it reached the page limit",
 		storage.ReasonMaxDepth:          "some pages lie past the depth limit",
 		storage.ReasonMaxURLs:           "it found more URLs than it keeps track of",

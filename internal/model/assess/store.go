@@ -24,8 +24,8 @@ func LoadGaps(ctx context.Context, store storage.Storage, crawl *storage.Crawl) 
 	return *gaps, nil
 }
 
-// saveGaps must be called before the assessment is committed, so that no reader finds an assessment without its gaps.
-func saveGaps(ctx context.Context, store storage.Storage, crawl *storage.Crawl, gaps *Gaps) error {
+// SaveGaps must be called before the assessment is committed, so that no reader finds an assessment without its gaps.
+func SaveGaps(ctx context.Context, store storage.Storage, crawl *storage.Crawl, gaps *Gaps) error {
 	if len(gaps.Missing)+len(gaps.Restored) == 0 {
 		gaps = nil
 	}
@@ -46,7 +46,7 @@ func Record(j *journal.Journal, site *model.Site, robots Robots) error {
 			return err
 		}
 		crawl.Assessment = report.Assessment
-		return saveGaps(ctx, store, crawl, &report.Gaps)
+		return SaveGaps(ctx, store, crawl, &report.Gaps)
 	}
 	var earlier []*storage.Crawl
 	for other, err := range h.before(ctx, &j.Crawl) {
@@ -173,7 +173,7 @@ func Accept(j *journal.Journal, robots Robots) error {
 	report.Narrow = IsList(crawl)
 	report.explain(crawl, blocksOnlyUs)
 	crawl.Assessment = report.Assessment
-	return saveGaps(ctx, store, crawl, &report.Gaps)
+	return SaveGaps(ctx, store, crawl, &report.Gaps)
 }
 
 // GateFailure is the document of a crawl that failed a gate for something that its baseline did not have.

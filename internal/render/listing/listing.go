@@ -135,7 +135,8 @@ func describeCause(cause audit.Cause, group audit.Group, home string, withID boo
 }
 
 // Remarks writes what the list of causes leaves out: changes, waivers, and what is unknown.
-func Remarks(result *audit.Result) (lines []string) {
+func Remarks(result *audit.Result) []string {
+	lines := Preview(result.Preview)
 	if result.Baseline != 0 {
 		lines = append(lines, comparison(result))
 	}
@@ -166,7 +167,7 @@ func Remarks(result *audit.Result) (lines []string) {
 // comparison sums up how an audit differs from its baseline's.
 func comparison(result *audit.Result) string {
 	if result.Standing == storage.StandingSuspect {
-		return fmt.Sprintf("Not compared with crawl %d, as this crawl is not taken for the site.", result.Baseline)
+		return fmt.Sprintf("Not compared with %s, as this crawl is not taken for the site.", BaselineName(result))
 	}
 	certain, possible := 0, 0
 	for _, cause := range result.Causes {
@@ -177,7 +178,7 @@ func comparison(result *audit.Result) string {
 	parts = AppendCount(parts, audit.CountFindings(result.NotJudged), "no longer judged (not indexable now, or utility URLs)")
 	parts = AppendCount(parts, result.Unconfirmed, "that this crawl could not check")
 	parts = AppendCount(parts, possible, "first seen that may be older")
-	return fmt.Sprintf("Since crawl %d: %s.", result.Baseline, strings.Join(parts, ", "))
+	return fmt.Sprintf("Since %s: %s.", BaselineName(result), strings.Join(parts, ", "))
 }
 
 // AppendCount adds a phrase such as "3 broken", unless there are none.

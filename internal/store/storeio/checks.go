@@ -117,7 +117,7 @@ func (h CheckHistory) prefix() string {
 // Read returns the results by URL. It leaves out those of a damaged document, which the next write replaces.
 func (h CheckHistory) Read(ctx context.Context) (map[string]*storage.CheckResult, error) {
 	results := map[string]*storage.CheckResult{}
-	for document, err := range rawDocuments(ctx, h.Store, h.Site, h.prefix()) {
+	for document, err := range RawDocuments(ctx, h.Store, h.Site, h.prefix()) {
 		if err != nil {
 			return nil, err
 		}
@@ -149,7 +149,8 @@ func (h CheckHistory) Write(ctx context.Context, results map[string]*storage.Che
 
 func numberedKey(prefix string, number int) string { return fmt.Sprintf("%s%08d", prefix, number) }
 
-func rawDocuments(ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[storage.Document, error] {
+// RawDocuments yields a site's documents whose keys have a prefix, as they are stored.
+func RawDocuments(ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[storage.Document, error] {
 	asItIs := func(document storage.Document) (storage.Document, error) { return document, nil }
 	return documents(ctx, store, storage.DocumentQuery{Site: site, Prefix: prefix}, asItIs)
 }
@@ -157,7 +158,7 @@ func rawDocuments(ctx context.Context, store storage.Storage, site, prefix strin
 // replaceNumbered makes some values the only documents with a prefix, in one write.
 func replaceNumbered(ctx context.Context, store storage.Storage, site, prefix string, values [][]byte) error {
 	writes := map[string]storage.Document{}
-	for document, err := range rawDocuments(ctx, store, site, prefix) {
+	for document, err := range RawDocuments(ctx, store, site, prefix) {
 		if err != nil {
 			return err
 		}

@@ -71,7 +71,12 @@ func (s *Side) join(c *Comparison) (err error) {
 	return err
 }
 
-func (s *Side) name() string { return fmt.Sprintf("crawl %d", s.Crawl.ID) }
+func (s *Side) name() string {
+	if s.Crawl.Preview != nil {
+		return "the preview"
+	}
+	return fmt.Sprintf("crawl %d", s.Crawl.ID)
+}
 
 // Comparison is two crawls of a site, with their pages paired.
 type Comparison struct {

@@ -77,13 +77,14 @@ func (c *Comparison) Caveats(ctx context.Context) ([]string, error) {
 		add("One crawl counted utility pages in its link graph, so depths, link scores and orphans are not compared.")
 	}
 	for _, s := range c.sides() {
+		name := strings.ToUpper(s.name()[:1]) + s.name()[1:]
 		if s.isSuspect() {
-			add("Crawl %d is not taken for the site, as %s.", s.Crawl.ID, s.Report.Reason)
+			add("%s is not taken for the site, as %s.", name, s.Report.Reason)
 		} else if !s.Crawl.Complete {
-			add("Crawl %d is incomplete: %s.", s.Crawl.ID, s.shortfall())
+			add("%s is incomplete: %s.", name, s.shortfall())
 		}
 		if s.Minimal {
-			add("Crawl %d kept too little to compare titles, descriptions, H1s, languages, text or outside links.", s.Crawl.ID)
+			add("%s kept too little to compare titles, descriptions, H1s, languages, text or outside links.", name)
 		}
 	}
 	cut, err := c.partlyCompared(ctx)

@@ -10,6 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // Hits writes search results, numbered from an offset.
@@ -166,11 +167,15 @@ func (s *Sheet) factsOfKind(kind inventory.FactKind, facts []inventory.Fact) {
 }
 
 // Changes writes the entries. With focused, the first page of each is the one that was asked about.
-func (s *Sheet) Changes(changes *inventory.Changes, focused bool) {
+func (s *Sheet) Changes(changes *inventory.Changes, preview *storage.Preview, focused bool) {
 	crawl := func(c inventory.ComparedCrawl) string {
 		return fmt.Sprintf("crawl %d (%s, %s)", c.ID, Time(c.StartedAt), textutil.Plural(c.Pages, "page"))
 	}
-	s.Line("%s, from %s to %s", changes.Site, crawl(changes.Before), crawl(changes.After))
+	if preview != nil {
+		s.Line("From %s, %s, to %s, %s", preview.Against, crawl(changes.Before), changes.Site, crawl(changes.After))
+	} else {
+		s.Line("%s, from %s to %s", changes.Site, crawl(changes.Before), crawl(changes.After))
+	}
 	for _, caveat := range changes.Caveats {
 		s.Row(caveat)
 	}

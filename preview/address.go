@@ -14,10 +14,12 @@ import (
 )
 
 // target returns the folder at which the preview's start is published.
-func (l Live) target() (string, error) {
+func (l Live) target(preview *storage.Crawl) (string, error) {
 	switch {
 	case l.URL == "" && l.Crawl == nil:
 		return "", fmt.Errorf("%w live site: it needs a URL or a crawl", sitewalk.ErrInvalid)
+	case l.URL == "" && urls.Path(preview.Home) == urls.Path(l.Crawl.Home): // The starts may differ, and still lead to one page.
+		return urls.Origin(l.Crawl.Home) + urls.Path(baseOf(preview)), nil
 	case l.URL == "":
 		return baseOf(&l.Crawl.Crawl), nil
 	}
@@ -105,7 +107,8 @@ func (m *move) edits(text string) (edits []edit) {
 	if m.from == m.to || !strings.Contains(text, m.hostname) {
 		return nil
 	}
-	if rest, ok := strings.CutPrefix(text, m.from); ok && !strings.Contains(rest, m.hostname) { // Most are plain URLs.
+	rest, isPlain := strings.CutPrefix(text, m.from) // Most are.
+	if isPlain && !strings.Contains(rest, m.hostname) && !m.hasArrived(text[len(urls.Origin(m.from)):]) {
 		return []edit{{storage.Span{End: len(m.from)}, m.to}}
 	}
 	// The pattern is slow, so it is tried only around each mention.
@@ -138,6 +141,9 @@ func (m *move) editAt(text string, offset int, at []int) (edit, bool) {
 	if slash == "" && nameBegun.MatchString(before) && !escapeEnds.MatchString(before) || hostGoesOn.MatchString(text[offset+at[9]:]) {
 		return edit{}, false
 	}
+	if m.hasArrived(text[offset+at[9]:]) {
+		return edit{}, false
+	}
 	newPath := m.toPath
 	if m.fromPath != "" && (folder == "" || nameGoesOn.MatchString(text[span.End:])) {
 		span.End, newPath = offset+at[9], ""
@@ -155,6 +161,11 @@ func (m *move) editAt(text string, offset int, at []int) (edit, bool) {
 	return edit{span, scheme + colon + slash + slash + newHost + newPath}, true
 }
 
+// hasArrived reports whether what follows the host is in the live folder already, where that lies deeper on the same host.
+func (m *move) hasArrived(rest string) bool {
+	return len(m.toPath) > len(m.fromPath) && urls.BareHost(m.from) == urls.BareHost(m.to) && strings.HasPrefix(rest, m.toPath+"/")
+}
+
 func schemeOf(url string) string { return url[:strings.IndexByte(url, ':')] }
 
 // hostFor returns the live host for the preview's, and the twin of the one for that of the other.
@@ -162,7 +173,7 @@ func (m *move) hostFor(host string) string {
 	live := urls.Host(m.to)
 	_, notIP := netip.ParseAddr(urls.Hostname(m.to))
 	switch isTwin := strings.HasPrefix(strings.ToLower(host), "www.") != strings.HasPrefix(urls.Host(m.from), "www."); {
-	case !isTwin || notIP == nil:
+	case !isTwin || notIP == nil || strings.EqualFold(host, live):
 		return live
 	case strings.HasPrefix(live, "www."):
 		return urls.BareHost(m.to)

@@ -38,7 +38,7 @@ func Open(ctx context.Context, store storage.Storage, crawl *archive.Crawl, live
 	if err := checkCrawls(crawl, live.Crawl); err != nil {
 		return nil, err
 	}
-	target, err := live.target()
+	target, err := live.target(&crawl.Crawl)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,11 @@ func Open(ctx context.Context, store storage.Storage, crawl *archive.Crawl, live
 	}
 	view := &View{Store: staged.store}
 	if live.Crawl != nil {
-		if view.Baseline, err = staged.addBaseline(ctx, live.Crawl, target); err != nil {
+		liveTarget := target
+		if live.URL == "" {
+			liveTarget = baseOf(&live.Crawl.Crawl)
+		}
+		if view.Baseline, err = staged.addBaseline(ctx, live.Crawl, liveTarget); err != nil {
 			return nil, fmt.Errorf("crawl %d of %s: %w", live.Crawl.ID, live.Crawl.Site, err)
 		}
 	}

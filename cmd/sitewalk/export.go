@@ -94,10 +94,11 @@ func partOf(ctx context.Context, store storage.Storage, crawl *archive.Crawl, fi
 }
 
 func (a *app) exportFindings(ctx context.Context, on subject, format export.Format, filter segment.Filter) error {
-	result, err := audit.LoadOrRun(ctx, on.store, on.crawl)
-	if err == nil {
-		result, err = result.Filter(ctx, on.store, on.crawl, filter)
+	on, err := on.withAudit(ctx)
+	if err != nil {
+		return err
 	}
+	result, err := on.result.Filter(ctx, on.store, on.crawl, filter)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/report"
 	"github.com/sitewalk-go/sitewalk/internal/render/export"
 	"github.com/sitewalk-go/sitewalk/segment"
@@ -32,8 +31,11 @@ func (f *auditFlags) addExportGate(command *cobra.Command) {
 func (a *app) exportForPipeline(
 	ctx context.Context, on subject, format export.Format, filter segment.Filter, flags auditFlags,
 ) (err error) {
-	if on.result, err = audit.LoadOrRun(ctx, on.store, on.crawl); err != nil {
+	if on, err = on.withAudit(ctx); err != nil {
 		return err
+	}
+	if shown := on.result.Preview; shown != nil && shown.Against != "" && flags.gate.FailOn != "" {
+		flags.gate.OnlyNew = true
 	}
 	write := report.WriteJUnit
 	if format == formatMarkdown {

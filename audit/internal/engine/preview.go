@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -16,6 +17,8 @@ func beyondPreview(preview *storage.Preview, rule string) string {
 	case preview == nil:
 	case isOneOf("security.tls", "http.slow", "http.uncompressed", "vitals."):
 		return "a preview does not show the live server's TLS, speed or compression"
+	case urls.IsHTTPS(preview.LiveURL) && !urls.IsHTTPS(preview.URL) && isOneOf("security.mixed", "security.http-link", "security.form"):
+		return "the preview is served over HTTP, and addresses on other hosts may follow the page's scheme"
 	case slices.Contains(preview.SetAside, storage.BlanketSitemap) && isOneOf("sitemap.", "change.sitemap"):
 		return "the preview has no sitemap of its own"
 	case slices.Contains(preview.SetAside, storage.BlanketRobots) &&

@@ -23,7 +23,9 @@ func (n *News) AddErrors(result *audit.Result) {
 	for _, cause := range result.Causes {
 		for finding := range cause.Findings() {
 			if finding.New && finding.Severity == audit.Error {
-				example := alert.Example{ID: finding.ID, Rule: finding.Rule, URL: finding.URL, Target: finding.Target, Message: finding.Message}
+				example := alert.Example{
+					ID: finding.ID, Rule: finding.Rule, URL: finding.URL, Target: finding.Target, Message: finding.Message,
+				}
 				n.items = append(n.items, item{alert.NewErrors, keyOf(alert.NewErrors, finding.ID), cause.ID, example})
 			}
 		}

@@ -56,8 +56,8 @@ func (n *News) Compose(memory *outbox.Memory) *alert.Alert {
 	reasons := n.newTrouble(memory)
 	for _, kind := range alert.Kinds() {
 		fresh := slices.DeleteFunc(slices.Clone(n.items), func(it item) bool { return it.kind != kind || hasTold(memory, it.key) })
-		if len(fresh) > 0 {
-			reasons = append(reasons, alert.Reason{Kind: kind, Count: len(fresh), Summary: count(kind, len(fresh)), Examples: examples(fresh)})
+		if count := len(fresh); count > 0 {
+			reasons = append(reasons, alert.Reason{Kind: kind, Count: count, Summary: summary(kind, count), Examples: examples(fresh)})
 		}
 	}
 	n.remember(memory)
@@ -106,7 +106,7 @@ func (n *News) remember(memory *outbox.Memory) {
 	memory.Told = slices.Compact(told)
 }
 
-func count(kind alert.Kind, n int) string {
+func summary(kind alert.Kind, n int) string {
 	switch {
 	case kind == alert.NewErrors:
 		return textutil.Plural(n, "new error")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -29,7 +30,7 @@ type redirectCheck struct {
 	visitFlags
 	base, newBase, headerHost string
 	format                    export.Format
-	all                       bool
+	all, quiet                bool
 }
 
 func (a *app) redirectsCheckCommand() *cobra.Command {
@@ -43,6 +44,7 @@ func (a *app) redirectsCheckCommand() *cobra.Command {
 	flags.Var(filledFlag{&job.newBase}, "new-base", "the `URL` of the site that the new paths are on, if that is another")
 	flags.StringVar((*string)(&job.format), "format", "", "write every row in this `format`: jsonl, csv or xlsx")
 	flags.BoolVar(&job.all, "all", false, "list the rows that are ok too")
+	flags.BoolVar(&job.quiet, "quiet", false, "show no progress")
 	flags.StringArrayVar(&job.options.Hosts, "host", nil, "follow redirects through this `host` too; may be repeated")
 	flags.BoolVar(&job.options.IgnoreRobots, "ignore-robots", false, "disregard robots.txt; for your own site only")
 	flags.StringArrayVar(&job.secrets.headers, "header", nil, "send a secret `header`, as \"Name: value\"; may be repeated")
@@ -71,7 +73,7 @@ func (a *app) redirectsCheckCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.printRedirects(&job, redirects.Check(command.Context(), crawler, pairs))
+		return a.printRedirects(&job, len(pairs), redirects.Check(command.Context(), crawler, pairs))
 	}
 	return command
 }
@@ -163,11 +165,17 @@ func namesPrivateHost(ctx context.Context, wiring sitewalk.Wiring, origins []str
 }
 
 // printRedirects writes the results, and returns the error that gives the exit code.
-func (a *app) printRedirects(job *redirectCheck, results iter.Seq2[redirects.Result, error]) error {
+func (a *app) printRedirects(job *redirectCheck, rows int, results iter.Seq2[redirects.Result, error]) error {
+	const progressEvery = 5 * time.Second
 	var tally view.RedirectTally
+	total, lastSaid := textutil.Plural(rows, "URL"), time.Now()
 	counted := func(yield func(redirects.Result, error) bool) {
 		for result, err := range results {
 			tally.Add(result)
+			if !job.quiet && err == nil && time.Since(lastSaid) > progressEvery {
+				fmt.Fprintf(a.stderr, "Checked %s of %s.\n", textutil.Number(tally.Total()), total)
+				lastSaid = time.Now()
+			}
 			if !yield(result, err) {
 				return
 			}
@@ -179,7 +187,6 @@ func (a *app) printRedirects(job *redirectCheck, results iter.Seq2[redirects.Res
 	} else {
 		err = a.listRedirects(counted, &tally, job.all)
 	}
-	total := textutil.Plural(tally.Total(), "URL")
 	switch {
 	case err != nil:
 		return err

@@ -32,7 +32,7 @@ func (a *app) readPairs(name, base, newBase string) ([]redirects.Pair, error) {
 	for i, row := range table.Rows {
 		pairs[i], err = redirects.Pair{From: row.Old, To: row.New, Gone: row.Gone}.Resolve(base, newBase)
 		if errors.Is(err, redirects.ErrNoBase) {
-			err = fmt.Errorf("%w, so give its site with --base", err)
+			err = fmt.Errorf("%w; give its site with --base", err)
 		}
 		if err != nil {
 			return nil, usagef("%s: %s: %w", name, row.Place, err)

@@ -27,7 +27,7 @@ func TestRedirectsCheck(t *testing.T) {
 		{"/a,/b/", "", exitFound, "only by a trailing slash"},
 		{"/c,/b", "--format csv", exitFound, "/b,false,dead_end,,does not redirect"},
 		{"/hidden,/b", "", exitFailed, "--ignore-robots"},
-		{"/hidden,/b", "--ignore-robots", 0, "1 ok"},
+		{"/hidden,/b", "--ignore-robots --all", 0, "leads to /b (HTTP 301)"},
 		{"/a,/b", "--header X-Key:1 --new-base " + strings.Replace(url, "127.0.0.1", "localhost", 1), exitUsage, "--header-host"},
 		{"/a,/b\n/c,soon", "", exitUsage, "standard input: line 2"},
 	} {

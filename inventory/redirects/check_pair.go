@@ -20,7 +20,7 @@ type Pair struct {
 }
 
 // ErrNoBase is matched by the error for an old URL that is only a path, when there is no base.
-var ErrNoBase = errors.New("it names no host")
+var ErrNoBase = errors.New("a path that names no host")
 
 // Resolve returns the pair with whole URLs. An old path is on base. A new one is on newBase, or else on base, or else on
 // the old URL's host. Either base may be empty. A URL without a scheme gets that of a base or of the other URL if the host
@@ -73,7 +73,7 @@ func onBase(path, base string) (string, error) {
 		return "", err
 	}
 	if base == "" {
-		return "", fmt.Errorf("%q is a path: %w", secret.Redact(path), ErrNoBase)
+		return "", fmt.Errorf("%q is %w", secret.Redact(path), ErrNoBase)
 	}
 	root, err := urls.ParseTyped(base)
 	if err != nil {

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -48,7 +49,7 @@ func CheckedRedirects(results []redirects.Result, tally *RedirectTally, all bool
 		s.Row("RESULT", "OLD", "NEW", "WHAT HAPPENS")
 		for _, result := range results {
 			if all || !result.OK {
-				s.Row(redirectVerdict(result), s.short(result.From), s.short(result.To), result.Detail)
+				s.Row(redirectVerdict(result), s.short(result.From), s.short(result.To), s.redirectDetail(result))
 			}
 		}
 		s.Row()
@@ -65,6 +66,16 @@ func CheckedRedirects(results []redirects.Result, tally *RedirectTally, all bool
 		s.Line("To follow redirects through a host that the file does not name, add it with --host.")
 	}
 	return s.String()
+}
+
+func (s *Sheet) redirectDetail(result redirects.Result) string {
+	switch {
+	case !result.OK:
+		return result.Detail
+	case len(result.Redirects) == 0:
+		return fmt.Sprintf("answers HTTP %d", result.Status)
+	}
+	return fmt.Sprintf("leads to %s (HTTP %d)", s.short(result.FinalURL), result.Redirects[0].Status)
 }
 
 func problemName(problem redirects.Problem) string {

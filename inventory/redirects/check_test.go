@@ -49,9 +49,11 @@ func TestCheckNamesEachProblem(t *testing.T) {
 		return testsite.HTML(fmt.Sprintf(`<meta http-equiv=refresh content="%d; url=%s/a">`, seconds, fresh))
 	}
 	routes := testsite.Routes{
-		"new.test/": live, "new.test/a": live, "new.test/A/": live, "new.test/caf%c3%a9": live, "new.test/?p=7": live, "new.test/login": live,
-		"new.test/on": moved("/a"), "new.test/idle": refresh(900), "new.test/soft": testsite.HTML("<title>Page not found</title>"),
-		"new.test/robots.txt": testsite.Text("User-agent: *\nDisallow: /private"), "old.test/robots.txt": moved("https://other.test/robots.txt"),
+		"new.test/": live, "new.test/a": live, "new.test/A/": live, "new.test/caf%c3%a9": live, "new.test/?p=7": live,
+		"new.test/login": live,
+		"new.test/on":    moved("/a"), "new.test/idle": refresh(900), "new.test/soft": testsite.HTML("<title>Page not found</title>"),
+		"new.test/robots.txt": testsite.Text("User-agent: *\nDisallow: /private"),
+		"old.test/robots.txt": moved("https://other.test/robots.txt"),
 	}
 	cases := []struct {
 		old             http.HandlerFunc

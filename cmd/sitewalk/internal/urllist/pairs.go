@@ -148,7 +148,8 @@ func (t pairTable) pairs(unit string) (Pairs, error) {
 	case t.new == noColumn:
 		pairs.Notes = append(pairs.Notes, "found no column of new URLs, so any live page but the homepage will do")
 	case t.named == 0:
-		pairs.Notes = append(pairs.Notes, fmt.Sprintf("took column %d for the old URLs and %d for the new, as no heading says", t.old+1, t.new+1))
+		pairs.Notes = append(pairs.Notes,
+			fmt.Sprintf("took column %d for the old URLs and %d for the new, as no heading says", t.old+1, t.new+1))
 	}
 	if len(passedOver) > 0 {
 		first := passedOver[0]

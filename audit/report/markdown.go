@@ -33,6 +33,7 @@ func WriteMarkdown(
 	}
 	s := &summary{judged: j}
 	s.writeVerdict()
+	s.writePreview()
 	s.writeCounts()
 	s.writeCauses()
 	s.writeRemarks()
@@ -60,7 +61,12 @@ func quote(text string) string {
 }
 
 // baseline names the crawl that the audit is compared with.
-func (s *summary) baseline() string { return fmt.Sprintf("crawl %d", s.result.Baseline) }
+func (s *summary) baseline() string {
+	if s.result.Preview != nil { // It then has a site's key.
+		return quote(listing.BaselineName(s.result))
+	}
+	return listing.BaselineName(s.result)
+}
 
 func (s *summary) isCompared() bool {
 	return s.result.Baseline != 0 && s.result.Standing != storage.StandingSuspect
@@ -83,7 +89,7 @@ func (s *summary) writeVerdict() {
 	} else if missed := s.missed(); missed != "" {
 		s.addf("Pages may be missing: %s", quote(missed))
 	}
-	scope := fmt.Sprintf("Crawl %d: %s", s.crawl.ID, listing.PagesRead(&s.crawl.Crawl))
+	scope := fmt.Sprintf("Crawl %d: %s", s.result.Crawl, listing.PagesRead(&s.crawl.Crawl))
 	if !s.filter.IsZero() {
 		scope += ", of which this covers " + quote(s.filter.Describe())
 	}
@@ -95,6 +101,17 @@ func (s *summary) writeVerdict() {
 	default:
 		s.addf("%s.", scope)
 	}
+}
+
+// writePreview says what the audit of a preview took for granted.
+func (s *summary) writePreview() {
+	preview := s.result.Preview
+	if preview == nil {
+		return
+	}
+	sentences := listing.Preview(preview)
+	sentences[0] = fmt.Sprintf("%s is shown as if published at %s.", quote(preview.URL), quote(preview.LiveURL))
+	s.addf("%s", strings.Join(sentences, " "))
 }
 
 func isFresh(finding audit.Finding) bool { return finding.New || finding.MaybeNew }

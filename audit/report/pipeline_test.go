@@ -119,7 +119,8 @@ func TestMarkdownTellsWhatIsNewAndQuotesTheSite(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := out.String()
-	order := regexp.MustCompile(`(?s): failed\n.*\| error \| 2 \| 1 \| 1 \|.*Failing the gate.*Links to /new.*Resolved.*/mended.*Also to fix`)
+	order := regexp.MustCompile(`(?s): failed\n.*\| error \| 2 \| 1 \| 1 \|.*` +
+		`Failing the gate.*Links to /new.*Resolved.*/mended.*Also to fix`)
 	unquoted := regexp.MustCompile("`[^`\n]+`").ReplaceAllString(text, "")
 	if !order.MatchString(text) || strings.ContainsAny(unquoted, "@<[`") {
 		t.Error(text)

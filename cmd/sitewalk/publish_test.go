@@ -46,3 +46,25 @@ func TestFilesToPublishAndForPipelines(t *testing.T) {
 		t.Errorf("after runs that failed, the file has %q (%v)", kept, err)
 	}
 }
+
+func TestPipelineReportsFollowAReleaseGate(t *testing.T) {
+	site := func(home string) http.Handler {
+		mux := http.NewServeMux()
+		mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><title>Acme</title>"+home) })
+		return mux
+	}
+	live := serve(t, site(`<a href="/old">A</a>`))
+	staging := serve(t, site(`<meta name="robots" content="noindex"><a href="/old">A</a> <a href="/new">B</a>`))
+	succeed(t, "crawl --site live "+live)
+	for _, step := range []struct{ line, want string }{
+		{"crawl --against live --as-live " + live + " " + staging, "/new"},
+		{"export findings --format junit", `<failure message="Links to /new,`},
+		{"export findings --format markdown", "Compared with `crawl 1 of live`"},
+	} {
+		code, stdout, stderr := command(t, "", strings.Fields(step.line+" --site staging --fail-on error")...)
+		if code != exitFound || !strings.Contains(stderr, "matched 1 ") {
+			t.Errorf("sitewalk %s: exit code %d: %s", step.line, code, stderr)
+		}
+		wantText(t, stdout, step.want)
+	}
+}

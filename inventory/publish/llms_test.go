@@ -42,9 +42,10 @@ func TestLLMsTxtSharesItsLimitAmongSections(t *testing.T) {
 	if !maps.Equal(sizes, want) || file.Name != "Acme" || file.Description != "We make things." || file.Unlisted != 7 {
 		t.Errorf("%d are unlisted from\n%s", file.Unlisted, file.Markdown())
 	}
+	const glue = "This is all that we know about glue, and it took us many years to learn so much of glue."
 	wantGuides := []publish.Link{
 		{URL: origin + "/guides/", Title: "How-to guides", Note: "Step by step."},
-		{URL: origin + "/guides/a", Title: "Glue", Note: "This is all that we know about glue, and it took us many years to learn so much of glue."},
+		{URL: origin + "/guides/a", Title: "Glue", Note: glue},
 	}
 	if !slices.Equal(guides, wantGuides) {
 		t.Errorf("the guides are %+v", guides)

@@ -162,9 +162,10 @@ func siteOnDay(day int) testsite.Routes {
 		}
 		return before
 	}
+	const stamp = `<p>Made at 10:00:0%d for <a href="/?nonce=%[1]d" rel="nofollow">you</a> a1b2c3d4e%[1]d</p>`
 	bodies := map[string]string{
 		"/":        prose("us"),
-		"/steady":  prose("rocks") + fmt.Sprintf(`<p>Made at 10:00:0%d for <a href="/?nonce=%[1]d" rel="nofollow">you</a> a1b2c3d4e%[1]d</p>`, day),
+		"/steady":  prose("rocks") + fmt.Sprintf(stamp, day),
 		"/edited":  prose(choose(2, "pears", "plums")),
 		"/twice":   prose(fmt.Sprint("number ", min(day, 3))),
 		"/picture": prose("art") + `<p><img alt="A painting" width="600" height="400" src="/` + choose(4, "old", "new") + `.jpg"></p>`,

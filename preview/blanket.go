@@ -92,7 +92,7 @@ func hidingIn(tags []storage.RobotsTag) map[directive]bool {
 // lift takes the blanket off a page, once: a second tag that says the same is the page's own.
 //
 // A CMS writes its blanket in place of the page's own meta tag, which the preview then cannot show. The page is taken to keep
-// what it has on the live site, and a utility page that the live crawl lacks to stay out of search.
+// what it has on the live site, and else to stay out of search if it is a utility page or hides itself in further ways.
 func (c *crawlCopy) lift(page *storage.Page, details *storage.Details, wasUtility bool) {
 	if c.blanket.directives == nil {
 		return
@@ -119,7 +119,7 @@ func (c *crawlCopy) lift(page *storage.Page, details *storage.Details, wasUtilit
 		kept = slices.DeleteFunc(slices.Clone(live.Robots), func(word string) bool {
 			return slices.Contains(shown, word) || shown != nil && !lifted[directive{word: word}]
 		})
-	} else if masked && wasUtility {
+	} else if lifted[directive{word: "noindex"}] && (wasUtility || len(hidingIn(tags)) > 0) {
 		kept = []string{"noindex"}
 	}
 	if len(kept) > 0 {

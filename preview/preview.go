@@ -117,12 +117,11 @@ func (c *crawlCopy) publish(ctx context.Context) (*archive.Crawl, error) {
 	}
 	c.record.Preview = &storage.Preview{Crawl: c.source.ID, URL: c.own.from, LiveURL: c.own.to, Against: c.against}
 	c.record.Preview.SetAside = c.blanket.names()
-	for _, step := range []func(context.Context) error{c.settleRobots, c.settleSitemaps, c.settleOptions} {
+	for _, step := range []func(context.Context) error{c.settleRobots, c.settleSitemaps, c.settleOptions, c.settleUnread} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
-	c.settleUnread()
 	if c.live != nil {
 		c.record.ID = max(c.record.ID, c.live.ID+1)
 	}

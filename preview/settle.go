@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -51,8 +51,12 @@ func (c *crawlCopy) settleRobots(ctx context.Context) error {
 	return c.obey(ctx, c.record.Robots[i])
 }
 
+func (c *crawlCopy) robotsText(ctx context.Context, file storage.RobotsFile) ([]byte, error) {
+	return storeio.Fetch(ctx, storeio.Crawl{Store: c.store}, file.Body, storeio.Bytes)
+}
+
 func (c *crawlCopy) parseRobots(ctx context.Context, file storage.RobotsFile) (*sitewalk.Robots, error) {
-	text, err := storeio.Fetch(ctx, storeio.Crawl{Store: c.store}, file.Body, storeio.Bytes)
+	text, err := c.robotsText(ctx, file)
 	return sitewalk.ParseRobots(text), err
 }
 
@@ -114,7 +118,32 @@ func (c *crawlCopy) settleSitemaps(ctx context.Context) error {
 			c.named[row.URL] = true
 		}
 	}
-	return ctx.Err()
+	return c.nameLiveSitemaps(ctx)
+}
+
+// nameLiveSitemaps takes the live robots.txt for a preview's that differs only in the sitemaps that it names.
+func (c *crawlCopy) nameLiveSitemaps(ctx context.Context) error {
+	for i, own := range c.record.Robots {
+		k := slices.IndexFunc(c.live.Robots, func(file storage.RobotsFile) bool { return file.URL == own.URL })
+		if k < 0 {
+			continue
+		}
+		ours, errOurs := c.robotsText(ctx, own)
+		theirs, errTheirs := c.robotsText(ctx, c.live.Robots[k])
+		if err := cmp.Or(errOurs, errTheirs); err != nil {
+			return err
+		}
+		if slices.Equal(wordsBesideSitemaps(ours), wordsBesideSitemaps(theirs)) {
+			c.record.Robots[i] = c.live.Robots[k]
+		}
+	}
+	return nil
+}
+
+var sitemapLine = regexp.MustCompile(`(?im)^\s*sitemap\s*:.*`)
+
+func wordsBesideSitemaps(robots []byte) []string {
+	return strings.Fields(string(sitemapLine.ReplaceAll(robots, nil)))
 }
 
 // settleOptions gives the preview the live crawl's options where its own only served to reach it.
@@ -148,52 +177,4 @@ func (c *crawlCopy) settleOptions(context.Context) error {
 	var err error
 	c.record.Options, err = json.Marshal(options)
 	return err
-}
-
-// settleUnread gives a record to each URL that the preview names only at the live address. What is no page on the live site
-// is taken to answer as it does there. Anything else is not known.
-func (c *crawlCopy) settleUnread() {
-	var leaving []*storage.Page
-	for url, page := range c.pages {
-		page.TLS = nil
-		switch {
-		case page.Outcome != storage.OutcomeRedirect:
-		case page.FinalURL == url:
-			delete(c.pages, url)
-			c.named[url] = true
-		case page.Reason == storage.ReasonOutOfScope && c.isOnSite(page.FinalURL):
-			leaving = append(leaving, page)
-			c.named[page.FinalURL] = true
-		}
-	}
-	for url := range c.named {
-		c.standIn(url)
-	}
-	for _, page := range leaving {
-		if final := c.pages[page.FinalURL]; final != nil {
-			page.Redirects = append(page.Redirects, final.Redirects...)
-			page.FinalURL, page.Reason, page.Detail = final.FinalURL, final.Reason, final.Detail
-		}
-	}
-}
-
-func (c *crawlCopy) standIn(url string) {
-	live := c.liveRow(url)
-	if c.pages[url] != nil || live == nil && (urls.IsAsset(url) || urls.TooLong(url) || c.scope.Excludes(url)) {
-		return
-	}
-	if live == nil || live.OK() || live.Outcome == storage.OutcomeBroken && !fetch.MeansGone(live.Status) {
-		c.record.Preview.Unread++
-		c.pages[url] = &storage.Page{
-			URL: url, FinalURL: url, Outcome: storage.OutcomeSkipped, Reason: storage.ReasonOnlyLive,
-			Detail: "the preview does not lead to its own copy",
-		}
-		return
-	}
-	page := *live.Page
-	page.URL, page.FinalURL, page.Graph = url, cmp.Or(page.FinalURL, url), nil
-	c.pages[url] = &page
-	if page.FinalURL != url && c.isOnSite(page.FinalURL) {
-		c.standIn(page.FinalURL)
-	}
 }

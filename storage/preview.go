@@ -12,8 +12,10 @@ type Preview struct {
 	Against string `json:"against,omitempty"`
 	// SetAside is what keeps the whole preview out of search, and is taken not to be published.
 	SetAside []Blanket `json:"set_aside,omitempty"`
-	// Unread counts the URLs that it names only at the live address, and that were therefore not requested.
-	Unread int `json:"unread,omitempty"`
+	// Borrowed counts the pages that only the live site leads to, which are taken from its crawl. Unread counts such URLs
+	// that the live crawl lacks too.
+	Borrowed int `json:"borrowed,omitempty"`
+	Unread   int `json:"unread,omitempty"`
 }
 
 // Blanket is a way of keeping a whole preview out of search.

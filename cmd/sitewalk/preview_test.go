@@ -38,6 +38,8 @@ func (s *release) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusUnauthorized)
 	case r.URL.Path == "/robots.txt" && s.robots != "":
 		fmt.Fprint(w, s.robots)
+	case r.URL.Path == "/robots.txt" && s.head != "":
+		fmt.Fprint(w, "User-agent: *\nDisallow: /private\n")
 	case r.URL.Path == "/robots.txt":
 		fmt.Fprintf(w, "User-agent: *\nDisallow: /private\nSitemap: %s/sitemap.xml\n", own)
 	case path == "/sitemap.xml" && s.head == "":
@@ -58,8 +60,7 @@ func (s *release) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 <meta property=og:url content="%[1]s%[3]s"><link rel=alternate hreflang=en href="%[2]s%[3]s">
 <script type=application/ld+json>{"@context":"https://schema.org","@type":"WebSite","name":"Shop","url":"%[5]s"}</script>
 <main><h1>Page %[3]s</h1><p>Find us at %[1]s%[3]s, and <b>read on</b>. %[7]s</p><a href="%[1]s/">Home</a> <a href="%[1]s/bikes">Bikes</a>
-<a href="%[1]s/bells">Bells</a> <a href="%[2]s/bikes">Our bikes</a>
-<a href="%[1]s/old">Old</a> <a href="%[1]s/private">Private</a> <a href="%[1]s/lost">Lost</a>
+<a href="%[2]s/bells">Bells</a> <a href="%[1]s/old">Old</a> <a href="%[1]s/private">Private</a> <a href="%[1]s/lost">Lost</a>
 <a href="https://share.test/?u=%[6]s">Share</a></main>`,
 			own, canonical, path, head, strings.ReplaceAll(own+path, "/", `\/`), url.QueryEscape(own+path), strings.Repeat(path+" words ", 60))
 	}
@@ -94,7 +95,7 @@ func TestAPreviewOfTheSameSitePassesTheGate(t *testing.T) {
 		"a header":           {&release{header: "none"}, "", "the noindex on all"},
 		"a ban":              {&release{robots: "User-agent: *\nDisallow: /\n"}, " --ignore-robots", "its robots.txt"},
 		"a folder":           {&release{folder: "/pr-7"}, " --include /pr-7/", "/pr-7/ is shown"},
-		"the live addresses": {&release{canonical: live}, "", "as if published"},
+		"the live addresses": {&release{canonical: live}, "", "as on the live site: 1 page"},
 		"a password":         {&release{password: true}, "", "as if published"},
 	} {
 		t.Run(name, func(t *testing.T) {

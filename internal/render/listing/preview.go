@@ -33,9 +33,12 @@ func Preview(preview *storage.Preview) (sentences []string) {
 	if aside != nil {
 		sentences = append(sentences, "Set aside: "+textutil.List(aside)+". Make sure that the release does not publish that.")
 	}
+	const onlyLive = " that only the live sitemap or a link to the live address leads to."
+	if preview.Borrowed > 0 {
+		sentences = append(sentences, "Not read, and taken to stay as on the live site: "+textutil.Plural(preview.Borrowed, "page")+onlyLive)
+	}
 	if preview.Unread > 0 {
-		sentences = append(sentences,
-			"Not read: "+textutil.Plural(preview.Unread, "URL")+" that only the live sitemap or a link to the live address leads to.")
+		sentences = append(sentences, "Not read: "+textutil.Plural(preview.Unread, "URL")+onlyLive)
 	}
 	return sentences
 }

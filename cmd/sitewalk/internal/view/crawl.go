@@ -228,7 +228,11 @@ func Audit(crawl *archive.Crawl, outcome service.PipelineResult) string {
 	if outcome.Embedding != nil {
 		remarks = append(remarks, textutil.Printable(Embedding(outcome.Embedding)))
 	}
-	text := listing.Causes(outcome.Audit, crawl.Home, listing.Limits{Groups: 10, Causes: 3, BareNotices: true})
+	home := crawl.Home
+	if preview := outcome.Audit.Preview; preview != nil {
+		home = preview.LiveURL
+	}
+	text := listing.Causes(outcome.Audit, home, listing.Limits{Groups: 10, Causes: 3, BareNotices: true})
 	if remarks != nil {
 		text += "\n" + strings.Join(remarks, "\n") + "\n"
 	}

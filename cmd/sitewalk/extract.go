@@ -104,7 +104,7 @@ func (a *app) extractPages(ctx context.Context, on subject, query extract.Query,
 	}
 	fmt.Fprintf(a.stderr, "Crawl %d, %s: found %s.\n", on.crawl.ID, textutil.Plural(pages, "page"), textutil.List(counts))
 	if unknown > 0 {
-		fmt.Fprintf(a.stderr, "Values of %s are unknown, which is not \"no match\"; the end of each row says why.\n",
+		fmt.Fprintf(a.stderr, "Values of %s are unknown, which is not \"no match\"; their rows say why.\n",
 			textutil.Plural(unknown, "page"))
 	}
 	if missed := assess.Of(&on.crawl.Crawl).Missed; missed != "" {

@@ -28,7 +28,7 @@ func TestExtractInEveryFormatAndOverTime(t *testing.T) {
 	for format, want := range map[string]string{
 		"jsonl": `{"url":"/","price":"","rel":"a,b","heads":["=1+1"]}` + "\n" +
 			`{"url":"/hat","price":"001","rel":null,"heads":["Hat","Felt"]}` + "\n",
-		"csv": "url,price,rel,heads,_note\n/,,\"a,b\",'=1+1,price is empty\n/hat,001,,\"Hat\nFelt\",\n",
+		"csv": "url,price,rel,heads\n/,,\"a,b\",'=1+1\n/hat,001,,\"Hat\nFelt\"\n",
 	} {
 		if diff := cmp.Diff(want, strings.ReplaceAll(succeed(t, extract+"--format "+format), home, "")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", format, diff)
@@ -42,7 +42,7 @@ func TestExtractInEveryFormatAndOverTime(t *testing.T) {
 		t.Fatal(err)
 	}
 	rows, err := book.GetRows("extract")
-	wantText(t, fmt.Sprint(rows, err), "[url price rel heads _note]", " a,b =1+1 price is empty]", "/hat 001  Hat\nFelt]")
+	wantText(t, fmt.Sprint(rows, err), "[url price rel heads]", " a,b =1+1]", "/hat 001  Hat\nFelt]")
 
 	wantText(t, succeed(t, "field add --css price=.price --xpath heads[]=//h1"), "heads[]  xpath  //h1")
 	succeed(t, "field remove heads")

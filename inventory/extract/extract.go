@@ -56,7 +56,7 @@ func Pages(ctx context.Context, store storage.Storage, crawl *archive.Crawl, que
 		return nil, err
 	}
 	options := source.Options{Filter: query.Filter, Wanted: query.urlFilter()}
-	visit := func(_ *storage.Page, html []byte) ([]Value, error) { return e.values(ctx, html), nil }
+	visit := func(_ *storage.Page, html []byte) ([]Value, error) { return e.values(ctx, html) }
 	rows := func(yield func(Row, error) bool) {
 		stopped := overruns{}
 		for result, err := range source.Walk(ctx, store, crawl, options, visit) {

@@ -125,8 +125,8 @@ func compileFor(ctx context.Context, store storage.Storage, site string, fields 
 	return compile(fields)
 }
 
-// values returns each field's value in a page, which is UTF-8.
-func (e *extractor) values(ctx context.Context, html []byte) []Value {
+// values returns each field's value in a page, which is UTF-8. A search that was cancelled is an error, and no unknown value.
+func (e *extractor) values(ctx context.Context, html []byte) ([]Value, error) {
 	page := selector.NewPage(html)
 	values := e.unknown("")
 	for i, field := range e.fields {
@@ -135,7 +135,7 @@ func (e *extractor) values(ctx context.Context, html []byte) []Value {
 			values[i].Unknown = err.Error()
 		}
 	}
-	return values
+	return values, context.Cause(ctx)
 }
 
 func (e *extractor) unknown(why string) []Value {

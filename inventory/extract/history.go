@@ -163,7 +163,9 @@ func (h *history) compare(ctx context.Context, versions []version) (pageHistory,
 			if err != nil {
 				return result, err
 			}
-			read[is.body()] = h.values(ctx, source.Decode(&is.page, html))
+			if read[is.body()], err = h.values(ctx, source.Decode(&is.page, html)); err != nil {
+				return result, err
+			}
 			result.values = append(result.values, read[is.body()]...)
 		}
 		for field, after := range read[is.body()] {

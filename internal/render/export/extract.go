@@ -11,8 +11,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/inventory/extract"
 )
 
-// Extracted writes a row for each page, with its URL and each field. A spreadsheet has one blank for no match, an empty
-// value and an unknown one, so it has a last column, "_note", that names the latter two.
+// Extracted writes a row for each page, with its URL and each field. In a spreadsheet, a value that is unknown says so in
+// its cell, since a blank would be taken for no match.
 func Extracted(w io.Writer, format Format, table *extract.Table) error {
 	if format == JSONLines {
 		return writeRows(w, format, "", nil, table.Rows)
@@ -21,18 +21,14 @@ func Extracted(w io.Writer, format Format, table *extract.Table) error {
 	for _, field := range table.Fields {
 		columns = append(columns, textColumn(len(columns), field.Name, 30))
 	}
-	columns = append(columns, textColumn(len(columns), "_note", 30))
 	rowType := reflect.StructOf(columns)
 	return writeRows(w, format, "extract", columns, func(yield func(any, error) bool) {
 		for row, err := range table.Rows {
 			cells := reflect.New(rowType).Elem()
 			cells.Field(0).SetString(row.URL)
-			var notes []string
 			for i, value := range row.Values {
-				cells.Field(i + 1).SetString(value.String())
-				notes = appendNote(notes, value.Field, value)
+				cells.Field(i + 1).SetString(valueCell(value))
 			}
-			cells.Field(len(columns) - 1).SetString(strings.Join(notes, "; "))
 			if !yield(cells.Interface(), err) {
 				return
 			}
@@ -47,12 +43,16 @@ func textColumn(index int, title string, width int) reflect.StructField {
 	}
 }
 
-// appendNote says why a value's cell is blank, unless nothing matched.
+func valueCell(value extract.Value) string {
+	if value.Unknown != "" {
+		return "#UNKNOWN: " + value.Unknown
+	}
+	return value.String()
+}
+
+// appendNote tells an empty value from no match, as a change from one to the other has two blank cells.
 func appendNote(notes []string, name string, value extract.Value) []string {
-	switch {
-	case value.Unknown != "":
-		return append(notes, name+" is unknown: "+value.Unknown)
-	case slices.Equal(value.Matches, []string{""}):
+	if slices.Equal(value.Matches, []string{""}) {
 		return append(notes, name+" is empty")
 	}
 	return notes

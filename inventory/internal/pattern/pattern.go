@@ -6,6 +6,7 @@
 package pattern
 
 import (
+	"errors"
 	"iter"
 	"math/bits"
 	"regexp"
@@ -27,9 +28,14 @@ type Pattern struct {
 	tooComplex atomic.Bool
 }
 
+var lookaround = regexp.MustCompile(`^\(\?<?[=!]`)
+
 // Compile parses an expression in the syntax of package regexp. Its flags are those of [syntax.Parse].
 func Compile(expr string, flags syntax.Flags) (*Pattern, error) {
 	tree, err := syntax.Parse(expr, flags)
+	if fault, ok := errors.AsType[*syntax.Error](err); ok && lookaround.MatchString(fault.Expr) {
+		fault.Code = "lookaround is not supported"
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -25,8 +25,8 @@ type alternative struct {
 
 type taker func(element *html.Node) []string
 
-// compound is a selector without combinators. Cascadia matches these, and the combinators are followed here, where the
-// work can be counted: its own search takes exponential time and cannot be stopped.
+// compound is a selector without combinators. Cascadia matches these, and the combinators are followed here, as its own
+// search cannot be stopped, and takes time exponential in their number.
 type compound struct {
 	cascadia.Sel
 	// combinator joins it to the one before: "" for a descendant, ">", "+" or "~".
@@ -51,8 +51,9 @@ func CSS(expr string) (Selector, error) {
 	}
 	return func(page *Page, b *budget) iter.Seq[string] {
 		return func(yield func(string) bool) {
+			m := matcher{budget: b, searched: map[searchFrom]bool{}}
 			for node := range page.root().Descendants() {
-				for _, value := range takeFirst(list, node, b) {
+				for _, value := range m.takeFirst(list, node) {
 					if !yield(value) {
 						return
 					}
@@ -62,10 +63,25 @@ func CSS(expr string) (Selector, error) {
 	}, nil
 }
 
+// matcher matches selectors in one page. It makes no search twice, so its work grows only as the page does.
+type matcher struct {
+	*budget
+	searched map[searchFrom]bool
+}
+
+// searchFrom is a search among a node's ancestors or earlier siblings, for what comes before a compound.
+type searchFrom struct {
+	compound *compound
+	node     *html.Node
+}
+
+// stepsPerSearch bounds the memory of a matcher.
+const stepsPerSearch = 32
+
 // takeFirst returns the values of the first alternative that has any for a node.
-func takeFirst(list []alternative, node *html.Node, b *budget) []string {
+func (m matcher) takeFirst(list []alternative, node *html.Node) []string {
 	for _, one := range list {
-		if !matches(one.chain, node, b) {
+		if !m.matches(one.chain, node) {
 			continue
 		}
 		if values := one.take(node); values != nil {
@@ -75,31 +91,32 @@ func takeFirst(list []alternative, node *html.Node, b *budget) []string {
 	return nil
 }
 
-func matches(chain []compound, node *html.Node, b *budget) bool {
-	b.spend(1)
-	last, rest := chain[len(chain)-1], chain[:len(chain)-1]
-	if node.Type != html.ElementNode || !last.Match(node) {
-		return false
-	}
-	if len(rest) == 0 {
-		return true
-	}
-	next := parentOf
-	if last.combinator == "+" || last.combinator == "~" {
-		next = elementBefore
-	}
-	for other := next(node); other != nil; other = next(other) {
-		if matches(rest, other, b) {
-			return true
-		}
-		if last.combinator == ">" || last.combinator == "+" {
-			break
-		}
-	}
-	return false
+func (m matcher) matches(chain []compound, node *html.Node) bool {
+	m.spend(1)
+	return node.Type == html.ElementNode && chain[len(chain)-1].Match(node) && (len(chain) == 1 || m.follows(chain, node))
 }
 
-func parentOf(node *html.Node) *html.Node { return node.Parent }
+// follows reports whether the last combinator of a chain leads from a node to a match of the rest.
+func (m matcher) follows(chain []compound, node *html.Node) bool {
+	last, rest := &chain[len(chain)-1], chain[:len(chain)-1]
+	other := node.Parent
+	if last.combinator == "+" || last.combinator == "~" {
+		other = elementBefore(node)
+	}
+	if other == nil {
+		return false
+	}
+	if last.combinator == ">" || last.combinator == "+" {
+		return m.matches(rest, other)
+	}
+	found, known := m.searched[searchFrom{last, other}]
+	if !known {
+		m.spend(stepsPerSearch)
+		found = m.matches(rest, other) || m.follows(chain, other)
+		m.searched[searchFrom{last, other}] = found
+	}
+	return found
+}
 
 func elementBefore(node *html.Node) *html.Node {
 	node = node.PrevSibling

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/net/html"
 
@@ -45,13 +44,12 @@ func (p *Page) root() *html.Node {
 // ErrTooCostly is the error of a selector that was stopped on a page.
 var ErrTooCostly = errors.New("the expression takes too much work")
 
-// A selector's work on a page is counted in steps, such as a move to another node. The time limit is for the
-// work that cannot be counted.
+// A selector's work on a page is counted in steps, such as a move to another node. It is never timed, so that a page
+// has the same value on any machine.
 const (
-	baseSteps       = 1 << 20
+	baseSteps       = 1 << 24
 	stepsPerByte    = 100
 	stepsPerOutByte = 4
-	timeLimit       = 10 * time.Second
 )
 
 // budget is the work that a selector may still do.
@@ -63,15 +61,16 @@ type budget struct {
 // spend panics when the budget is gone, as the XPath engine has no other way out. [Selector.Find] recovers.
 func (b *budget) spend(steps int) {
 	b.steps -= int64(steps)
-	if b.steps < 0 || b.ctx.Err() != nil {
+	if b.steps < 0 {
 		panic(ErrTooCostly)
+	}
+	if err := b.ctx.Err(); err != nil {
+		panic(err)
 	}
 }
 
 // Find returns all matches in a page, or at most the first. They share no memory with the page.
 func (s Selector) Find(ctx context.Context, page *Page, all bool) (matches []string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, timeLimit)
-	defer cancel()
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:

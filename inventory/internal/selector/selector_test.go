@@ -141,6 +141,8 @@ func TestMistakesAreExplained(t *testing.T) {
 		"xpath $price":                   "variable",
 		"xpath replace(., '', .)":        "replace() is not supported",
 		"xpath string-join(//*, /html)":  "text in quotes",
+		"regex (?<=a)b":                  "lookaround is not supported",
+		"regex a(?!b)":                   "lookaround is not supported",
 		"regex (a":                       "missing closing )",
 		"jsonld Product.offers[0].price": "names with dots",
 		"jsonld Product.":                "names with dots",
@@ -155,7 +157,6 @@ func TestRunawayExpressionsAreStopped(t *testing.T) {
 	page := shop + strings.Repeat("<div><i>x</i>", 60)
 	for _, line := range []string{
 		"xpath //*[count(//*[count(//*[count(//*[count(//*) > 0]) > 0]) > 0]) > 0]",
-		"css none" + strings.Repeat(" div", 20),
 		"jsonld Person" + strings.Repeat(".knows", 50),
 	} {
 		if _, err := find(t.Context(), t, line, page, true); !errors.Is(err, ErrTooCostly) {
@@ -164,7 +165,24 @@ func TestRunawayExpressionsAreStopped(t *testing.T) {
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if got, err := find(cancelled, t, "xpath //i", page, true); err == nil {
-		t.Errorf("a cancelled search gave %q", got)
+	if got, err := find(cancelled, t, "xpath //i", page, true); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled search gave %q, %v", got, err)
+	}
+}
+
+func TestSoundExpressionsHaveValuesInLongAndDeepPages(t *testing.T) {
+	const rows = 5000
+	page := "<main>" + strings.Repeat("<p><a href=/>x</a></p>\n", rows) + strings.Repeat("<div>", 60)
+	for line, want := range map[string]int{
+		"xpath //p | //a | //a/@href":           3 * rows,
+		"xpath //p/a[1]":                        rows,
+		"css h2 ~ p":                            0,
+		"css p:first-child ~ p a":               rows - 1,
+		"css none" + strings.Repeat(" div", 20): 0,
+		"css main" + strings.Repeat(" div", 20): 41,
+	} {
+		if got, err := find(t.Context(), t, line, page, true); err != nil || len(got) != want {
+			t.Errorf("%s: got %d matches, %v, want %d", line, len(got), err, want)
+		}
 	}
 }

@@ -122,7 +122,8 @@ type place struct {
 // evaluation is what the navigators of one expression on one page share.
 type evaluation struct {
 	*budget
-	ids map[place]uint64
+	ids       map[place]uint64
+	backMoves int
 }
 
 // navigator is htmlquery's, with its work counted.
@@ -150,8 +151,19 @@ func (n *navigator) place() place {
 func (n *navigator) MoveToParent() bool        { return n.charged().MoveToParent() }
 func (n *navigator) MoveToChild() bool         { return n.charged().MoveToChild() }
 func (n *navigator) MoveToNext() bool          { return n.charged().MoveToNext() }
-func (n *navigator) MoveToPrevious() bool      { return n.charged().MoveToPrevious() }
 func (n *navigator) MoveToNextAttribute() bool { return n.charged().MoveToNextAttribute() }
+
+// backMovesPerStep makes such moves cheap. To sort a union, or what a position such as [1] selects, the engine counts
+// the earlier siblings of each node and of its ancestors, which in a long list or table is far more than all its other work.
+const backMovesPerStep = 64
+
+func (n *navigator) MoveToPrevious() bool {
+	n.backMoves++
+	if n.backMoves%backMovesPerStep == 0 {
+		n.spend(1)
+	}
+	return n.NodeNavigator.MoveToPrevious()
+}
 
 func (n *navigator) MoveToFirst() (moved bool) {
 	for n.MoveToPrevious() {

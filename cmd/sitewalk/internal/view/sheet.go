@@ -30,14 +30,15 @@ func NewSheet(home string) *Sheet {
 // String returns all that was written.
 func (s *Sheet) String() string {
 	_ = s.table.Flush() // A strings.Builder does not fail.
-	return s.text.String()
+	lines := strings.Split(s.text.String(), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ") // A row that ends in empty cells is padded for them.
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Row writes a line whose cells line up with those of the rows next to it.
 func (s *Sheet) Row(cells ...string) {
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
 	for i := range cells {
 		cells[i] = textutil.Printable(cells[i])
 	}

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -63,18 +65,26 @@ func (o *overlay) Blobs(ctx context.Context, _ string, hashes []storage.Hash) (m
 	}
 	for _, hash := range slices.Compact(slices.Sorted(slices.Values(html))) {
 		if body, err := codec.Content(blobs[hash]); err == nil { // Its reader tells of one that is missing or damaged.
-			blobs[hash] = codec.Data([]byte(o.moves.rewrite(string(body))))
+			blobs[hash] = codec.Data(o.moveHTML(body))
 		}
 	}
 	return blobs, ctx.Err()
 }
 
-// copySettings brings in the waivers of both sites, and the preview's segments and fields or else the live site's.
+// moveHTML turns UTF-16, in which no address can be seen, into UTF-8. The byte order mark outranks the page's charset.
+func (o *overlay) moveHTML(body []byte) []byte {
+	if text, charset := textutil.DecodeBOM(body); charset != "" {
+		body = append([]byte(textutil.BOM), text...)
+	}
+	return []byte(o.moves.rewrite(string(body)))
+}
+
+// copySettings brings in the waivers and fields of both sites, and the preview's segments or else the live site's.
 func (o *overlay) copySettings(ctx context.Context) error {
 	var documents []storage.Document
 	taken := map[string]bool{}
 	for _, site := range o.sites {
-		for _, prefix := range []string{"sitewalk/waiver/", "sitewalk/segments", "sitewalk/fields"} {
+		for _, prefix := range []string{"sitewalk/waiver/", "sitewalk/segments"} {
 			for document, err := range storeio.RawDocuments(ctx, o.real, site, prefix) {
 				if err != nil {
 					return err
@@ -88,5 +98,5 @@ func (o *overlay) copySettings(ctx context.Context) error {
 			}
 		}
 	}
-	return o.PutDocuments(ctx, documents)
+	return cmp.Or(o.PutDocuments(ctx, documents), o.copyFields(ctx))
 }

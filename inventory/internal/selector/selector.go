@@ -47,7 +47,7 @@ var ErrTooCostly = errors.New("the expression takes too much work")
 // A selector's work on a page is counted in steps, such as a move to another node. It is never timed, so that a page
 // has the same value on any machine.
 const (
-	baseSteps       = 1 << 24
+	baseSteps       = 1 << 22
 	stepsPerByte    = 100
 	stepsPerOutByte = 4
 )

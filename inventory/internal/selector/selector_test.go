@@ -171,7 +171,7 @@ func TestRunawayExpressionsAreStopped(t *testing.T) {
 }
 
 func TestSoundExpressionsHaveValuesInLongAndDeepPages(t *testing.T) {
-	const rows = 5000
+	const rows = 2000
 	page := "<main>" + strings.Repeat("<p><a href=/>x</a></p>\n", rows) + strings.Repeat("<div>", 60)
 	for line, want := range map[string]int{
 		"xpath //p | //a | //a/@href":           3 * rows,

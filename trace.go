@@ -62,9 +62,6 @@ func parseAll(list []string) (parsed []urls.Typed, err error) {
 type tracer map[string]tracedHost
 
 func (t tracer) open(ctx context.Context, c *Crawler, named []urls.Typed) error {
-	options, scoped := *c.options, *c
-	options.Scope, options.Hosts, options.URLs = ScopeHost, nil, nil
-	scoped.options = &options
 	for site, start := range startsOf(named) {
 		refusal, err := (&siteClient{Crawler: c, site: site}).unauthorized(ctx, start.URL)
 		if err != nil {
@@ -72,7 +69,7 @@ func (t tracer) open(ctx context.Context, c *Crawler, named []urls.Typed) error 
 		}
 		host := tracedHost{refusal: refusal}
 		if refusal == nil {
-			if host.client, err = scoped.newSiteClient(ctx, site, start); err != nil {
+			if host.client, err = c.forTracing(site).newSiteClient(ctx, site, start); err != nil {
 				return err
 			}
 			host.client.sendRobots = t.sendRobots
@@ -85,6 +82,15 @@ func (t tracer) open(ctx context.Context, c *Crawler, named []urls.Typed) error 
 		}
 	}
 	return nil
+}
+
+// forTracing returns the crawler with the options for one of a trace's hosts.
+func (c *Crawler) forTracing(site string) *Crawler {
+	options, scoped := *c.options, *c
+	options.Scope, options.Hosts, options.URLs = ScopeHost, nil, nil
+	options.AllowPrivate = options.AllowPrivate || c.wiring.TracePrivate != nil && c.wiring.TracePrivate(site)
+	scoped.options = &options
+	return &scoped
 }
 
 // startsOf returns the root of each host, with any credentials that were given for it. It is https if any of the host's

@@ -32,6 +32,9 @@ type Wiring struct {
 
 	// Resolver looks up hosts, for the crawler's own transport or to guard another. Default: the system's.
 	Resolver *net.Resolver
+	// TracePrivate says which of the sites of a [Crawler.Trace] may be on private addresses, where [Options.AllowPrivate] would
+	// let them all. Nothing else asks it. Default: none may.
+	TracePrivate func(site string) bool
 	// Logger gets a line for each crawl, each refusal and each long pause that another crawl
 	// left, and at debug level each request.
 	// It is never given page content or a secret. Default: no logging.

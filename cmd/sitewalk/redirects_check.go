@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -115,7 +114,10 @@ func (a *app) redirectCrawler(ctx context.Context, job *redirectCheck, origins [
 		return nil, err
 	}
 	wiring.Authorize = verify.HonorOptOuts(db.Store)
-	config.Options.AllowPrivate = config.Options.AllowPrivate || namesPrivateHost(ctx, wiring, origins)
+	if !config.Options.AllowPrivate {
+		private := privateSites(ctx, wiring, origins)
+		wiring.TracePrivate = func(site string) bool { return private[site] }
+	}
 	crawler, err := sitewalk.New(memory.New(), config.Options)
 	if err != nil {
 		return nil, err
@@ -144,24 +146,27 @@ func (job *redirectCheck) headerSite(origins []string) (string, error) {
 	return site, err
 }
 
-// namesPrivateHost reports whether one of the hosts is private, which whoever named it meant to reach. No other host is
-// ever requested. The name of a site that has opted out is not even looked up.
-func namesPrivateHost(ctx context.Context, wiring sitewalk.Wiring, origins []string) bool {
+// privateSites returns the sites whose every named host is private, which whoever named them meant to reach.
+// The name of a site that has opted out is not even looked up.
+func privateSites(ctx context.Context, wiring sitewalk.Wiring, origins []string) map[string]bool {
 	const atOnce = 32
-	var found atomic.Bool
+	isPrivate := make([]bool, len(origins))
 	var lookups errgroup.Group
 	lookups.SetLimit(atOnce)
-	for _, origin := range origins {
+	for i, origin := range origins {
 		lookups.Go(func() error {
-			mayAsk := !found.Load() && wiring.Authorize(ctx, urls.BareHost(origin), origin+"/") == nil
-			if mayAsk && fetch.IsPrivateHost(ctx, wiring.Resolver, urls.Hostname(origin)) {
-				found.Store(true)
-			}
+			mayAsk := wiring.Authorize(ctx, urls.BareHost(origin), origin+"/") == nil
+			isPrivate[i] = mayAsk && fetch.IsPrivateHost(ctx, wiring.Resolver, urls.Hostname(origin))
 			return nil
 		})
 	}
 	_ = lookups.Wait() // None fails.
-	return found.Load()
+	sites := map[string]bool{}
+	for i, origin := range origins {
+		soFar, seen := sites[urls.BareHost(origin)]
+		sites[urls.BareHost(origin)] = isPrivate[i] && (soFar || !seen)
+	}
+	return sites
 }
 
 // printRedirects writes the results, and returns the error that gives the exit code.

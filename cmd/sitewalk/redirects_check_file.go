@@ -10,7 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/inventory/redirects"
 )
 
-// readPairs returns a file's pairs with whole URLs, each once, and says what it made of the file.
+// readPairs returns a file's pairs with whole URLs, and says what it made of the file.
 func (a *app) readPairs(name, base, newBase string) ([]redirects.Pair, error) {
 	for _, flag := range [][2]string{{"--base", base}, {"--new-base", newBase}} {
 		if _, err := urls.ParseTyped(flag[1]); flag[1] != "" && err != nil {
@@ -38,36 +38,26 @@ func (a *app) readPairs(name, base, newBase string) ([]redirects.Pair, error) {
 			return nil, usagef("%s: %s: %w", name, row.Place, err)
 		}
 	}
-	pairs, notes := withoutRepeats(pairs, table.Rows)
-	for _, note := range append(table.Notes, notes...) {
+	for _, note := range append(table.Notes, conflictNotes(pairs, table.Rows)...) {
 		fmt.Fprintln(a.stderr, textutil.Printable(name+": "+note))
 	}
 	return pairs, nil
 }
 
-// withoutRepeats drops the pairs that repeat another. Those that contradict another stay, to show which the server follows.
-func withoutRepeats(pairs []redirects.Pair, rows []urllist.Pair) (kept []redirects.Pair, notes []string) {
-	seen := map[redirects.Pair]bool{}
-	places := map[string]string{}
-	var repeats, conflicts []string
+// conflictNotes names the rows that contradict an earlier one. They stay, to show which the server follows.
+func conflictNotes(pairs []redirects.Pair, rows []urllist.Pair) []string {
+	first := map[string]int{}
+	var conflicts []string
 	for i, pair := range pairs {
-		if seen[pair] {
-			repeats = append(repeats, rows[i].Place)
-			continue
+		if earlier, seen := first[pair.From]; !seen {
+			first[pair.From] = i
+		} else if pairs[earlier] != pair {
+			conflicts = append(conflicts, rows[i].Place+", against "+rows[earlier].Place)
 		}
-		if earlier, ok := places[pair.From]; ok {
-			conflicts = append(conflicts, rows[i].Place+", against "+earlier)
-		}
-		seen[pair] = true
-		places[pair.From] = rows[i].Place
-		kept = append(kept, pair)
 	}
-	if len(repeats) > 0 {
-		notes = append(notes, fmt.Sprintf("passed over %s, from %s", textutil.Plural(len(repeats), "repeated row"), repeats[0]))
+	if len(conflicts) == 0 {
+		return nil
 	}
-	if len(conflicts) > 0 {
-		notes = append(notes, fmt.Sprintf("an old URL has a second target in %s, from %s; each is checked",
-			textutil.Plural(len(conflicts), "row"), conflicts[0]))
-	}
-	return kept, notes
+	return []string{fmt.Sprintf("an old URL has a second target in %s, from %s; each is checked",
+		textutil.Plural(len(conflicts), "row"), conflicts[0])}
 }

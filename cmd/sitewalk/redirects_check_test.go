@@ -22,7 +22,7 @@ func TestRedirectsCheck(t *testing.T) {
 		code        int
 		want        string
 	}{
-		{"/a,/b\n/a,/b", "", 0, "1 ok, 0 failed, 0 unknown"},
+		{"/a,/b\n/a,/b", "", 0, "2 ok, 0 failed, 0 unknown"},
 		{"/a,/b\n/a,/b/", "", exitFound, "line 2, against line 1"},
 		{"/a,/b/", "", exitFound, "only by a trailing slash"},
 		{"/c,/b", "--format csv", exitFound, "/b,false,dead_end,,does not redirect"},

@@ -64,6 +64,7 @@ func Check(ctx context.Context, crawler *sitewalk.Crawler, pairs []Pair) iter.Se
 				to = append(to, pair.To)
 			}
 		}
+		inferHomes(resolved)
 		for trace, err := range crawler.Trace(ctx, from, to) {
 			if err != nil {
 				yield(Result{}, err)

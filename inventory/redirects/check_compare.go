@@ -2,6 +2,7 @@ package redirects
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -42,6 +43,45 @@ var homepagePath = regexp.MustCompile(`(?i)^/(?:(?:index|default)\.(?:html?|php|
 
 // namesHomepage goes by the whole of the path and query, as "/?p=7" is a page like any other.
 func namesHomepage(url string) bool { return homepagePath.MatchString(urls.RequestURI(plainURL(url))) }
+
+// namesTopOf reports whether a URL is the top page of a folder, or of one above it on its host.
+func namesTopOf(folder, url string) bool {
+	if folder == "" || urls.BareHost(folder) != urls.BareHost(url) {
+		return false
+	}
+	uri := urls.RequestURI(plainURL(url))
+	if name := strings.LastIndexByte(uri, '/'); name >= 0 && homepagePath.MatchString(uri[name:]) {
+		uri = uri[:name]
+	}
+	return strings.HasPrefix(urls.RequestURI(plainURL(folder)), uri+"/")
+}
+
+// inferHomes gives each pair that has a new URL and no home the folder that all URLs on that host are in, old and new. That may be
+// only a section, so it serves to name a wrong target, and never fails a pair.
+func inferHomes(pairs []Pair) {
+	shared := map[string][]string{}
+	for _, pair := range pairs {
+		for _, url := range []string{pair.From, pair.To} {
+			if url == "" {
+				continue
+			}
+			url = shownURL(url)
+			folders := urls.Folders(url)
+			if soFar, seen := shared[urls.Origin(url)]; seen {
+				folders = slices.DeleteFunc(soFar, func(folder string) bool { return !strings.HasPrefix(url, folder) })
+			}
+			shared[urls.Origin(url)] = folders
+		}
+	}
+	for i, pair := range pairs {
+		if pair.To == "" || pair.Home != "" {
+			continue
+		}
+		if folders := shared[urls.Origin(shownURL(pair.To))]; len(folders) > 0 {
+			pairs[i].Home = folders[len(folders)-1]
+		}
+	}
+}
 
 // nearMiss returns a clause that names the small differences between two plain URLs, or "" if they have a large one.
 func nearMiss(want, got string) string {

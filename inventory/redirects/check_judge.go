@@ -18,12 +18,13 @@ type judgement struct {
 	trace storage.CheckResult
 	// want is the new URL as [plainURL] spells it, or empty.
 	want    string
+	home    string
 	details []string
 }
 
 // judgePair compares a resolved pair with where its old URL led.
 func judgePair(pair Pair, trace storage.CheckResult) Result {
-	j := &judgement{trace: trace, Result: Result{
+	j := &judgement{trace: trace, home: pair.Home, Result: Result{
 		From: shownURL(pair.From), Problems: []Problem{}, Redirects: append([]storage.Hop{}, trace.Redirects...),
 		FinalURL: cmp.Or(trace.FinalURL, trace.URL), Status: trace.Status,
 	}}
@@ -109,10 +110,14 @@ func (j *judgement) judgeTarget() {
 
 // isDumped reports whether it was sent to a homepage that was not asked for, which may itself lead on, as to a language's.
 func (j *judgement) isDumped() bool {
-	if namesHomepage(cmp.Or(j.want, j.From)) {
+	asked := cmp.Or(j.want, j.From)
+	if namesHomepage(asked) {
 		return false
 	}
-	return namesHomepage(j.FinalURL) || slices.ContainsFunc(j.Redirects[1:], func(hop storage.Hop) bool { return namesHomepage(hop.URL) })
+	isHome := func(url string) bool {
+		return namesHomepage(url) || namesTopOf(j.home, url) && !namesTopOf(j.home, asked)
+	}
+	return isHome(j.FinalURL) || slices.ContainsFunc(j.Redirects[1:], func(hop storage.Hop) bool { return isHome(hop.URL) })
 }
 
 func (j *judgement) judgeHops() {

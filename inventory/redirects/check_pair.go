@@ -17,6 +17,9 @@ type Pair struct {
 	To string `json:"to,omitempty"`
 	// Gone says that From should answer 404 or 410. It excludes To.
 	Gone bool `json:"gone,omitempty"`
+	// Home is the folder that the new site is in, whose top page is a homepage as a host's is. [Pair.Resolve] takes it from
+	// the base. Default: for a pair with a To, the folder that all the pairs' URLs on its host are in.
+	Home string `json:"home,omitempty"`
 }
 
 // ErrNoBase is matched by the error for an old URL that is only a path, when there is no base.
@@ -34,6 +37,11 @@ func (p Pair) Resolve(base, newBase string) (Pair, error) {
 		return Pair{}, fmt.Errorf("the old URL: %w", err)
 	}
 	resolved := Pair{From: from, Gone: p.Gone}
+	if home := cmp.Or(p.Home, newBase, base); home != "" {
+		if resolved.Home, err = homeFolder(home); err != nil {
+			return Pair{}, fmt.Errorf("the new site: %w", err)
+		}
+	}
 	if p.To == "" {
 		return resolved, nil
 	}
@@ -41,6 +49,15 @@ func (p Pair) Resolve(base, newBase string) (Pair, error) {
 		return Pair{}, fmt.Errorf("the new URL: %w", err)
 	}
 	return resolved, nil
+}
+
+// homeFolder returns the folder that a person means by a site's URL, or "" for a host's root.
+func homeFolder(site string) (string, error) {
+	typed, err := urls.ParseTyped(site)
+	if err != nil || urls.Path(typed.URL) == "/" {
+		return "", err
+	}
+	return urls.Origin(typed.URL) + strings.TrimSuffix(urls.Path(typed.URL), "/") + "/", nil
 }
 
 // wholeURL completes what a person wrote. It keeps credentials and tracking parameters, which a server may go by.

@@ -146,7 +146,10 @@ func TestASlowHostHoldsUpNoOther(t *testing.T) {
 				t.Errorf("%s waited %s", request.URL, request.At)
 			}
 		}
-		for range redirects.Check(t.Context(), checkerOf(t, site, sitewalk.Wiring{}), pairs) {
+		for _, err := range redirects.Check(t.Context(), checkerOf(t, site, sitewalk.Wiring{}), pairs) {
+			if err != nil {
+				t.Error(err)
+			}
 			break // The bubble fails if a goroutine is left.
 		}
 	})

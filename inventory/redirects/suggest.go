@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/successor"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -38,7 +39,7 @@ type Plan struct {
 // Suggestion is where an old URL should lead.
 type Suggestion struct {
 	From string `json:"from"`
-	// To is a live, indexable and canonical page, or empty if none is good enough.
+	// To is a live, indexable and canonical page, or a file for a file, or empty if none is good enough.
 	To string `json:"to"`
 	// Confidence is from 0.5 to 1, or 0 without a target. It ranks the evidence, and is not a probability.
 	Confidence float64 `json:"confidence"`
@@ -79,17 +80,21 @@ func Suggest(ctx context.Context, store storage.Storage, crawl *archive.Crawl, o
 		if err != nil {
 			return nil, err
 		}
-		plan.fill(past, matches)
+		for i, page := range past.gone {
+			page.match = matches[i]
+		}
 	}
+	plan.fill(past)
 	slices.SortFunc(plan.Suggestions, func(a, b Suggestion) int { return cmp.Compare(a.From, b.From) })
 	slices.SortFunc(plan.Unknown, func(a, b UnknownPage) int { return cmp.Compare(a.URL, b.URL) })
 	return plan, nil
 }
 
-func (p *Plan) fill(past *pastCrawls, matches []successor.Match) {
+func (p *Plan) fill(past *pastCrawls) {
 	proposed := map[string]Suggestion{}
-	for i, page := range past.gone {
-		s, needed := past.site.propose(page, matches[i])
+	working := 0
+	for _, page := range slices.Concat(past.gone, past.files) {
+		s, needed := past.site.propose(page)
 		if page.answer.temporary && !page.answer.confirms(s, past.site) {
 			p.Unknown = append(p.Unknown, UnknownPage{s.From, "it redirects for the time being, perhaps to sign in"})
 			continue
@@ -97,7 +102,13 @@ func (p *Plan) fill(past *pastCrawls, matches []successor.Match) {
 		proposed[addressOf(s.From)] = s
 		if needed {
 			p.Suggestions = append(p.Suggestions, s)
+		} else {
+			working++
 		}
+	}
+	if working > 0 {
+		p.Caveats = append(p.Caveats, fmt.Sprintf("Left out: %s that the site redirects rightly already. Keep the rules that do so.",
+			textutil.Plural(working, "old URL")))
 	}
 	// What redirected to a page that is gone goes straight to that page's target, or it would become a chain.
 	for address, alias := range past.aliases {
@@ -115,7 +126,8 @@ func (p *Plan) fill(past *pastCrawls, matches []successor.Match) {
 }
 
 // propose words the best target for an old page, and reports whether its URL needs a new redirect.
-func (n *newSite) propose(page *oldPage, match successor.Match) (s Suggestion, needed bool) {
+func (n *newSite) propose(page *oldPage) (s Suggestion, needed bool) {
+	match := page.match
 	s = Suggestion{From: page.URL, To: match.URL, Confidence: math.Round(100*match.Confidence) / 100, Reason: match.Reason}
 	switch {
 	case page.isHome:

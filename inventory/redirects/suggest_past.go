@@ -27,6 +27,7 @@ type oldPage struct {
 	isHome bool
 	// movedTo is where a comparison of crawls without text found it.
 	movedTo string
+	match   successor.Match
 }
 
 // oldRedirect is a permanent redirect that some crawl met.
@@ -42,6 +43,7 @@ type pastCrawls struct {
 	// hosts are those of the old and the new site.
 	hosts   map[string]bool
 	gone    []*oldPage
+	files   []*oldPage
 	unknown []UnknownPage
 	caveats []string
 }
@@ -64,6 +66,10 @@ func readPast(ctx context.Context, site *newSite, options SuggestOptions) (*past
 	}
 	p.noteAnswers(site.Snapshot, 0)
 	p.noteLimits(site.Snapshot)
+	if assess.IsSuspect(&site.Crawl.Crawl) {
+		p.caveatf("Crawl %d is suspect, as %s. That is taken for the migration; if it was an outage, crawl again.",
+			site.Crawl.ID, site.Crawl.Assessment.Reason)
+	}
 	if !site.Crawl.Complete {
 		p.caveatf("Crawl %d is incomplete (%s), so it may lack the best targets.",
 			site.Crawl.ID, textutil.List(assess.Shortfalls(site.Crawl.Incomplete)))
@@ -171,7 +177,8 @@ func (p *pastCrawls) notePages(ctx context.Context, s *snapshot.Snapshot, age in
 		}
 		p.oldest[address] = age
 	}
-	if len(missing) == 0 {
+	files := p.missingFiles(s, age)
+	if len(missing)+len(files) == 0 {
 		return nil
 	}
 	p.noteLimits(s)
@@ -185,15 +192,25 @@ func (p *pastCrawls) notePages(ctx context.Context, s *snapshot.Snapshot, age in
 		profile.URL, profile.Newest = p.site.live(row.URL), age
 		page := &oldPage{Page: profile, answer: p.answerFor(s, comparison, row), isHome: showsHomepage(s, row)}
 		page.movedTo = p.movedTo(comparison, row)
-		switch page.answer.fate {
-		case fateUnknown:
-			p.unknown = append(p.unknown, UnknownPage{page.URL, page.answer.text})
-		case fateGone, fateRedirected:
-			p.gone = append(p.gone, page)
-		default:
-		}
+		p.keep(&p.gone, page)
+	}
+	for _, row := range files {
+		file := &oldPage{Page: &successor.Page{URL: p.site.live(row.URL)}, answer: p.answerFor(s, comparison, row)}
+		file.match = p.site.matchFile(s, row)
+		p.keep(&p.files, file)
 	}
 	return err
+}
+
+// keep adds a page to those that are gone, or to the unknown ones, unless it is live.
+func (p *pastCrawls) keep(gone *[]*oldPage, page *oldPage) {
+	switch page.answer.fate {
+	case fateUnknown:
+		p.unknown = append(p.unknown, UnknownPage{page.URL, page.answer.text})
+	case fateGone, fateRedirected:
+		*gone = append(*gone, page)
+	default:
+	}
 }
 
 // compare compares an earlier crawl with the new one. It returns nil if they are not of one site at one place.

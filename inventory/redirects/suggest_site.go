@@ -7,9 +7,11 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/successor"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -27,6 +29,8 @@ type newSite struct {
 	// pages are by address. queried has the address of each path that has a page under some query.
 	pages   map[string]*model.Row
 	queried map[string]bool
+	// files are by name.
+	files map[string][]*model.Row
 }
 
 func openNewSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, asLive string) (*newSite, error) {
@@ -51,6 +55,7 @@ func openNewSite(ctx context.Context, store storage.Storage, crawl *archive.Craw
 		n.hiddenPreview = home != nil && home.NotIndexable == storage.ReasonNoindex
 	}
 	n.home = n.live(crawl.Home)
+	n.files = lists.GroupBy(model.Filter(s.Rows, isFile), fileName)
 	for _, page := range model.Filter(s.Pages, func(page *model.Row) bool { return !saysNotFound(page) }) {
 		address := addressOf(n.live(page.URL))
 		if !n.canBeTarget(n.pages[address]) {
@@ -63,13 +68,24 @@ func openNewSite(ctx context.Context, store storage.Storage, crawl *archive.Craw
 	return n, nil
 }
 
-// openSnapshot reads a crawl afresh, so that its model is freed with the snapshot.
+// openSnapshot reads a crawl afresh, so that its model is freed with the snapshot. One that has only lost pages is believed.
 func openSnapshot(ctx context.Context, store storage.Storage, record *storage.Crawl) (*snapshot.Snapshot, error) {
 	crawl, err := archive.New(store).Crawl(ctx, record.Site, record.ID)
 	if err != nil {
 		return nil, err
 	}
-	return snapshot.New(ctx, store, crawl)
+	s, err := snapshot.New(ctx, store, crawl)
+	if err == nil && s.Report.Standing == storage.StandingSuspect && onlyLostPages(s) {
+		s.Report.Assessment = storage.Assessment{Standing: storage.StandingSound, Narrow: s.Report.Narrow}
+	}
+	return s, err
+}
+
+// onlyLostPages reports whether a suspect crawl has a site's real pages, only fewer, as a migration often leaves.
+// One of a notice, a sign-in form or a lone homepage has not.
+func onlyLostPages(s *snapshot.Snapshot) bool {
+	standIns := len(model.Filter(s.Pages, func(page *model.Row) bool { return s.Report.IsStandIn(page.URL) }))
+	return !assess.IsSignedOut(&s.Crawl.Crawl) && len(s.Pages)-standIns >= max(2, standIns)
 }
 
 // rootOf returns the folder in which a crawl started, on the host to which that led.

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"os"
@@ -41,13 +42,11 @@ func awkwardRules() (suggestions []redirects.Suggestion, want map[string]string)
 		sure("/docs/index.html", "/docs/"), sure("/list", "/list?page=1"), sure("/plain?id=1", "/first"), sure("/a%3Fc", "/to?a=c"),
 		redirects.Suggestion{From: shop + `/none?\`}, sure("/after-a-comment", "/first"),
 		redirects.Suggestion{From: shop + "/doubtful", To: shop + "/b", Confidence: 0.5, Reason: "\nreturn 500;\\"})
-	for request, to := range map[string]string{
+	maps.Copy(want, map[string]string{
 		"/docs/index.html": "/docs/", "/list": "/list?page=1", "/plain?id=1": "/first", "/after-a-comment": "/first", "/a%3Fc": "/to?a=c",
 		"/plain?utm_source=a%20b": "/new/0?utm_source=a%20b", "/it%27s": want["/it's"], "/caf%c3%a9": want["/caf%C3%A9"],
 		"/index.php?title=A_B&x=a%20b": want["/index.php?title=A_B&x=a+b"], "/a%20b?x=1": want["/a%20b"] + "?x=1",
-	} {
-		want[request] = to
-	}
+	})
 	for _, request := range []string{
 		"/", "/docs/", "/list?page=1", "/plain/more", "/plainer", "/x/plain", "/folder", "/case", "/a/b", "/a?b", "/aXb+(c)[d]", "/:name/x",
 		"/?p=123", "/?p=1", "/index.php", "/index.php?title=a_b&x=a+b", "/doubtful", "/double",

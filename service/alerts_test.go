@@ -332,7 +332,7 @@ func TestLookingForAlertsReadsNoSite(t *testing.T) {
 	})
 }
 
-func TestDamagedAlertRecordsStopNoLaterAlert(t *testing.T) {
+func TestDamagedAlertRecordsAreToldAndStopNoLaterAlert(t *testing.T) {
 	watch(t, func(w *watched) {
 		w.answerWith(func(context.Context, alert.Alert) error { return errDown })
 		w.crawlWith(untitled())
@@ -342,6 +342,8 @@ func TestDamagedAlertRecordsStopNoLaterAlert(t *testing.T) {
 		}
 		must(0, w.store.PutDocuments(w.Context(), documents))(w.T)
 		w.answerWith(nil)
-		w.wantTold("the next fault", w.crawlWith(testsite.Routes{"/p2": shopPage("p2", "")}), "1 new error")
+		w.received()
+		w.wantTold("the next fault", w.crawlWith(testsite.Routes{"/p2": shopPage("p2", "")}),
+			"its record of alerts was damaged, and some may not have been delivered", "1 new error")
 	})
 }

@@ -159,7 +159,12 @@ func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, crawlErr error
 	if outage != nil && crawlErr == nil { // A list of URLs has no start page to fail.
 		crawlErr = &sitewalk.StartError{URL: outage.URL, Reason: outage.Reason, Status: outage.Status, Detail: outage.Detail}
 	}
+	catchUp, err := s.auditSinceExamined(ctx, crawl)
+	if err != nil && s.hasPassAttemptsLeft(ctx) {
+		return sliceEnd{}, reasonedError{err, ReasonPassFailed}
+	}
 	passes, err := s.pipeline.Run(ctx, crawl, PipelineOptions{Started: func(pass Pass) { s.locked(func() { s.job.Pass = pass }) }})
+	passes.Audit = cmp.Or(catchUp, passes.Audit)
 	if err := s.alertOfCrawl(ctx, crawl, crawlErr, passes); err != nil { // Pruning may delete the baseline.
 		return sliceEnd{}, err
 	}

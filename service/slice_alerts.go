@@ -6,11 +6,13 @@ import (
 	"fmt"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/service/alert"
 	"github.com/sitewalk-go/sitewalk/service/internal/news"
 	"github.com/sitewalk-go/sitewalk/service/internal/outbox"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -27,6 +29,28 @@ func (s *slice) newNews() *news.News {
 		found.Wanted = alert.Kinds()
 	}
 	return found
+}
+
+// auditSinceExamined audits a crawl against the last one whose news was told, if a crawl made outside the service has become
+// its baseline since. Otherwise it returns nil. It has to come before the passes, whose audit is the one to stay in the store.
+func (s *slice) auditSinceExamined(ctx context.Context, crawl *archive.Crawl) (*audit.Result, error) {
+	if s.newNews() == nil {
+		return nil, nil
+	}
+	examined, err := outbox.LastExamined(ctx, s.store, s.site.Key)
+	if err != nil || examined == 0 {
+		return nil, err
+	}
+	usual, err := assess.Baseline(ctx, s.store, &crawl.Crawl, assess.Any)
+	if usual == nil || usual.ID <= examined {
+		return nil, err
+	}
+	baseline, err := assess.Baseline(ctx, s.store, &crawl.Crawl, func(other *storage.Crawl) bool { return other.ID <= examined })
+	if baseline == nil {
+		return nil, err
+	}
+	passes, err := s.pipeline.Run(ctx, crawl, PipelineOptions{Passes: []Pass{PassAudit}, Baseline: baseline.ID})
+	return passes.Audit, err
 }
 
 // alertOfFailure raises the alert of a job that ends without its passes. The problem is nil if it was cancelled.

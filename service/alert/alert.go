@@ -54,7 +54,7 @@ type Reason struct {
 	Count int `json:"count"`
 	// Summary is its part of the alert's Text.
 	Summary string `json:"summary"`
-	// Code is the service.Reason for which a job [Failed].
+	// Code is the service.Reason for which a job [Failed], or "alerts_lost" if the site's record of alerts was damaged.
 	Code string `json:"code,omitempty"`
 	// Detail says why the start page did not load, or why the crawl is [Suspect]. It may quote the site.
 	Detail string `json:"detail,omitempty"`

@@ -2,33 +2,44 @@ package news
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/service/alert"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// AddErrors adds the errors that an audit shows to be new. Those that only may be are left out, as are the waived.
+// AddErrors adds the errors that an audit shows to be new. Those that only may be wait for a crawl that confirms them.
 func (n *News) AddErrors(result *audit.Result) {
 	if !n.wants(alert.NewErrors) {
 		return
 	}
 	for _, cause := range result.Causes {
 		for finding := range cause.Findings() {
-			if finding.New && finding.Severity == audit.Error {
-				example := alert.Example{
-					ID: finding.ID, Rule: finding.Rule, URL: finding.URL, Target: finding.Target, Message: finding.Message,
-				}
-				n.items = append(n.items, item{alert.NewErrors, keyOf(alert.NewErrors, finding.ID), cause.ID, example})
+			if finding.Severity == audit.Error {
+				n.addError(cause.ID, finding)
 			}
 		}
+	}
+}
+
+func (n *News) addError(cause string, finding audit.Finding) {
+	example := alert.Example{ID: finding.ID, Rule: finding.Rule, URL: finding.URL, Target: finding.Target, Message: finding.Message}
+	it := item{alert.NewErrors, keyOf(alert.NewErrors, finding.ID), cause, example}
+	switch {
+	case finding.New:
+		n.items = append(n.items, it)
+	case finding.MaybeNew:
+		n.doubted = append(n.doubted, it.key)
+		n.standing = append(n.standing, it.key) // A partial crawl may have told it.
+	default:
+		n.confirmed = append(n.confirmed, it)
 	}
 }
 
@@ -62,14 +73,20 @@ func findingOf(fix audit.Fix, causes []audit.Cause) (audit.Finding, bool) {
 
 // AddLostPages adds the baseline's pages that are shown to be removed, or to have moved and left a dead URL behind.
 func (n *News) AddLostPages(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
-	if !n.wants(alert.LostPages) {
+	if !n.wants(alert.LostPages) || n.Baseline == 0 {
 		return nil
 	}
+	baseline, err := archive.New(store).Crawl(ctx, crawl.Site, n.Baseline)
+	if err != nil {
+		return err
+	}
 	// An inventory of its own, so that the two crawls push no others out of the service's.
-	changes, err := inventory.New(store, inventory.Config{}).Changes(ctx, nil, crawl)
-	if errors.Is(err, storage.ErrNotFound) && n.Baseline == 0 {
-		return nil
-	} else if err != nil {
+	changes, err := inventory.New(store, inventory.Config{}).Changes(ctx, baseline, crawl)
+	if err != nil {
+		return err
+	}
+	before, err := model.Of(ctx, baseline)
+	if err != nil {
 		return err
 	}
 	site, err := model.Of(ctx, crawl)
@@ -78,19 +95,27 @@ func (n *News) AddLostPages(ctx context.Context, store storage.Storage, crawl *a
 	}
 	for _, entry := range changes.Entries {
 		for _, page := range entry.Pages {
-			if entry.Kind == inventory.ChangeRemoved {
-				n.addLostPage(page.URL, entry)
-			} else if entry.Kind == inventory.ChangeMoved && isGone(site.Row(page.MovedFrom)) {
-				n.addLostPage(page.MovedFrom, entry)
+			switch removed := entry.Kind == inventory.ChangeRemoved; {
+			case removed && site.Row(page.URL) != nil:
+				n.addLostPage(page.URL, entry.Summary)
+			case removed && !goesWithEntries(before.Row(page.URL)):
+				n.addLostPage(page.URL, "Nothing leads there any more") // The entry's summary counts the lists too.
+			case entry.Kind == inventory.ChangeMoved && isGone(site.Row(page.MovedFrom)):
+				n.addLostPage(page.MovedFrom, entry.Summary)
 			}
 		}
 	}
 	return nil
 }
 
+// goesWithEntries reports whether a page only lists a few others, or goes on with a list.
+func goesWithEntries(page *model.Row) bool {
+	return page.OK() && (pagekind.IsThinArchive(page.Page) || page.Graph.FirstPage != "")
+}
+
 func isGone(row *model.Row) bool { return row != nil && fetch.MeansGone(row.Status) }
 
-func (n *News) addLostPage(url string, entry inventory.Change) {
-	example := alert.Example{URL: url, Message: entry.Summary}
-	n.items = append(n.items, item{alert.LostPages, keyOf(alert.LostPages, url), entry.Summary, example})
+func (n *News) addLostPage(url, message string) {
+	example := alert.Example{URL: url, Message: message}
+	n.items = append(n.items, item{alert.LostPages, keyOf(alert.LostPages, url), message, example})
 }

@@ -4,7 +4,6 @@ package news
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -36,6 +35,9 @@ type News struct {
 	items []item
 	// standing are keys that stay in the memory if they are there, though they are no news.
 	standing []uint64
+	// doubted are the keys of errors that only may be new, and confirmed the errors that the baseline has too.
+	doubted   []uint64
+	confirmed []item
 }
 
 // item is a finding, a page or a fix.
@@ -54,18 +56,24 @@ func (n *News) wants(kind alert.Kind) bool { return slices.Contains(n.Wanted, ki
 // Compose returns an alert of what the memory lacks, or nil if that is nothing, and brings the memory up to date.
 func (n *News) Compose(memory *outbox.Memory) *alert.Alert {
 	reasons := n.newTrouble(memory)
+	items := slices.Clone(n.items)
+	for _, it := range n.confirmed {
+		if has(memory.Doubted, it.key) {
+			items = append(items, it)
+		}
+	}
 	for _, kind := range alert.Kinds() {
-		fresh := slices.DeleteFunc(slices.Clone(n.items), func(it item) bool { return it.kind != kind || hasTold(memory, it.key) })
+		fresh := slices.DeleteFunc(slices.Clone(items), func(it item) bool { return it.kind != kind || has(memory.Told, it.key) })
 		if count := len(fresh); count > 0 {
 			reasons = append(reasons, alert.Reason{Kind: kind, Count: count, Summary: summary(kind, count), Examples: examples(fresh)})
 		}
 	}
-	n.remember(memory)
+	n.remember(memory, items)
 	if reasons == nil {
 		return nil
 	}
 	return &alert.Alert{
-		Type: alert.TypeCrawl, Timestamp: journal.Now(), Text: text(n.Site, reasons),
+		Type: alert.TypeCrawl, Timestamp: journal.Now(), Text: outbox.Text(n.Site, reasons),
 		Site: n.Site, URL: n.URL, Crawl: n.Crawl, Baseline: n.Baseline, Reasons: reasons,
 	}
 }
@@ -89,21 +97,25 @@ func (n *News) newTrouble(memory *outbox.Memory) []alert.Reason {
 	return []alert.Reason{reason}
 }
 
-func hasTold(memory *outbox.Memory, key uint64) bool {
-	_, found := slices.BinarySearch(memory.Told, key)
+func has(sorted []uint64, key uint64) bool {
+	_, found := slices.BinarySearch(sorted, key)
 	return found
 }
 
-func (n *News) remember(memory *outbox.Memory) {
-	told := memory.Told
+func (n *News) remember(memory *outbox.Memory, items []item) {
+	told, doubted := memory.Told, slices.Concat(memory.Doubted, n.doubted)
 	if n.Sound {
-		told = slices.DeleteFunc(slices.Clone(n.standing), func(key uint64) bool { return !hasTold(memory, key) })
+		told = slices.DeleteFunc(slices.Clone(n.standing), func(key uint64) bool { return !has(memory.Told, key) })
+		doubted = slices.Clone(n.doubted)
+		memory.Examined = n.Crawl
 	}
-	for _, it := range n.items {
+	for _, it := range items {
 		told = append(told, it.key)
 	}
 	slices.Sort(told)
+	slices.Sort(doubted)
 	memory.Told = slices.Compact(told)
+	memory.Doubted = slices.Compact(doubted)
 }
 
 func summary(kind alert.Kind, n int) string {
@@ -135,12 +147,3 @@ func examples(items []item) (list []alert.Example) {
 }
 
 func shorten(text string) string { return textutil.Truncate(textutil.Printable(text), maxTextBytes) }
-
-// text has no angle brackets, since chat services take those for links and mentions.
-func text(site string, reasons []alert.Reason) string {
-	var parts []string
-	for _, reason := range reasons {
-		parts = append(parts, reason.Summary)
-	}
-	return strings.NewReplacer("<", "‹", ">", "›").Replace(textutil.Printable(site)) + ": " + textutil.List(parts)
-}

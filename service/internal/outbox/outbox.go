@@ -10,6 +10,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -40,6 +41,10 @@ type Memory struct {
 	Troubles []uint64 `json:"troubles,omitempty"`
 	// Told has the keys of findings, pages and fixes, sorted.
 	Told []uint64 `json:"told,omitempty"`
+	// Doubted has the keys of errors that only may have been new, sorted. They are told once a later crawl confirms them.
+	Doubted []uint64 `json:"doubted,omitempty"`
+	// Examined is the last sound crawl whose news was told.
+	Examined int64 `json:"examined,omitempty"`
 }
 
 // entry is a site's place in the shared list.
@@ -79,6 +84,15 @@ func Raise(ctx context.Context, store storage.Storage, site, id string, compose 
 	})
 }
 
+// LastExamined returns the site's [Memory.Examined], or 0.
+func LastExamined(ctx context.Context, store storage.Storage, site string) (int64, error) {
+	memory, err := read[Memory](ctx, store, site, memoryKey)
+	if err != nil {
+		return 0, err
+	}
+	return memory.value.Examined, nil
+}
+
 func pending(raised alert.Alert) alert.Delivery {
 	now := journal.Now()
 	return alert.Delivery{Alert: raised, State: alert.StatePending, NextAttemptAt: now, GiveUpAt: now.Add(retryFor)}
@@ -86,7 +100,7 @@ func pending(raised alert.Alert) alert.Delivery {
 
 // List returns a site's deliveries, newest first.
 func List(ctx context.Context, store storage.Storage, site string) ([]alert.Delivery, error) {
-	stored, err := read[[]alert.Delivery](ctx, store, site, deliveriesKey)
+	stored, err := readDeliveries(ctx, store, site)
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +177,7 @@ func update(ctx context.Context, store storage.Storage, site string, change func
 }
 
 func tryUpdate(ctx context.Context, store storage.Storage, site string, change func(*box) error) error {
-	deliveries, err := read[[]alert.Delivery](ctx, store, site, deliveriesKey)
+	deliveries, err := readDeliveries(ctx, store, site)
 	if err != nil {
 		return err
 	}
@@ -208,8 +222,25 @@ func (b *batch) add(document storage.Document, changed bool, err error) {
 
 // document is a stored document, and the value that it is to have.
 type document[T any] struct {
-	stored storage.Document
-	value  T
+	stored  storage.Document
+	value   T
+	damaged bool
+}
+
+// readDeliveries puts an alert that says so in the place of those that cannot be read.
+func readDeliveries(ctx context.Context, store storage.Storage, site string) (*document[[]alert.Delivery], error) {
+	deliveries, err := read[[]alert.Delivery](ctx, store, site, deliveriesKey)
+	if err != nil || !deliveries.damaged {
+		return deliveries, err
+	}
+	reasons := []alert.Reason{{
+		Kind: alert.Failed, Count: 1, Code: "alerts_lost", Summary: "its record of alerts was damaged, and some may not have been delivered",
+	}}
+	id := storeio.HashedKey("alert_", fmt.Sprintf("%s damaged %d", site, deliveries.stored.Version))
+	deliveries.value = []alert.Delivery{pending(alert.Alert{
+		ID: id, Type: alert.TypeCrawl, Timestamp: journal.Now(), Text: Text(site, reasons), Site: site, Reasons: reasons,
+	})}
+	return deliveries, nil
 }
 
 // read gives a document that is missing or damaged the zero value, since a damaged one must not stop all later alerts.
@@ -220,7 +251,7 @@ func read[T any](ctx context.Context, store storage.Storage, site, key string) (
 	}
 	var value T
 	if content, err := codec.Content(stored.Value); err != nil || json.Unmarshal(content, &value) != nil {
-		return &document[T]{stored: stored}, nil
+		return &document[T]{stored: stored, damaged: len(stored.Value) > 0}, nil
 	}
 	return &document[T]{stored: stored, value: value}, nil
 }

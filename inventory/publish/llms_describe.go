@@ -11,7 +11,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/search/titles"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 )
 
@@ -62,20 +61,12 @@ func (d *describer) site(ctx context.Context) (name, description string, err err
 
 // sharedName returns what most titles begin or end with, and for choice what the front page's has too.
 func (d *describer) sharedName() string {
-	names := lists.Map(d.titles.Names(), withoutStrayBracket)
+	names := d.titles.Names()
 	slices.SortStableFunc(names, func(a, b string) int { return len(a) - len(b) })
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(d.front.Title, name) }); i >= 0 {
 		return names[i]
 	}
 	return cmp.Or(names...)
-}
-
-// withoutStrayBracket mends a name that was cut from a title such as "Page (Site)".
-func withoutStrayBracket(name string) string {
-	if strings.ContainsAny(name, "([（【") {
-		return name
-	}
-	return strings.TrimRight(name, ")]）】")
 }
 
 // listsOthers reports whether a page's text is mostly that of other pages, as is a blog's front page's.

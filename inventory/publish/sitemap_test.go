@@ -1,6 +1,7 @@
 package publish_test
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -107,18 +108,21 @@ func TestSitemapListsOnlyWhatMayBePublished(t *testing.T) {
 }
 
 func TestSitemapSplitsAtTheLimits(t *testing.T) {
-	for _, test := range []struct{ urls, length, files int }{{0, 0, 0}, {50_000, 0, 1}, {50_001, 0, 3}, {5_600, 1_900, 3}} {
+	for _, test := range []struct{ urls, length, files int }{{0, 0, 0}, {50_000, 0, 1}, {50_001, 0, 3}, {53, 1_000_000, 3}} {
 		sitemap := &publish.Sitemap{Source: publish.Source{Base: origin + "/"}}
-		for i := range test.urls {
-			url := fmt.Sprintf("%s/%d?%s", origin, i, strings.Repeat("&", test.length))
-			sitemap.Entries = append(sitemap.Entries, storage.SitemapEntry{URL: url})
-		}
+		// Escaping makes a URL longer.
+		url := origin + "/?" + strings.Repeat("&", test.length/100) + strings.Repeat("a", test.length/100*95)
+		sitemap.Entries = slices.Repeat([]storage.SitemapEntry{{URL: url}}, test.urls)
 		var names, parts []string
 		listed := 0
 		for name, content := range sitemap.Files() {
 			names = append(names, name)
 			if name != publish.SitemapName || parts == nil {
-				listed += len(validate(t, content, "urlset", "url"))
+				held := bytes.Count(content, []byte("</url>")) // To parse files of this size takes too long.
+				if held > 50_000 || len(content) > 52_428_800 || !bytes.HasSuffix(content, []byte("</urlset>\n")) {
+					t.Errorf("%+v: %s has %d entries in %d bytes", test, name, held, len(content))
+				}
+				listed += held
 				parts = append(parts, origin+"/"+name)
 			} else if index := validate(t, content, "sitemapindex", "sitemap"); !slices.Equal(index, parts) {
 				t.Errorf("the index has %q, want %q", index, parts)

@@ -3,7 +3,6 @@ package titles
 
 import (
 	"iter"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -132,6 +131,8 @@ func Read(titles []string) Site {
 	return s
 }
 
+const closingBrackets = ")）】]"
+
 // cuts yields what comes before and after each break in a title.
 func cuts(title string) iter.Seq2[string, string] {
 	return func(yield func(head, tail string) bool) {
@@ -140,13 +141,23 @@ func cuts(title string) iter.Seq2[string, string] {
 			if last > 0 && !yield(title[:last], title[start:]) {
 				return
 			}
-			last = len(title) - len(strings.TrimLeft(title[end:], ")）】]"))
+			last = len(title) - len(strings.TrimLeft(title[end:], closingBrackets))
 		}
 	}
 }
 
 // Names returns what many of the titles start or end with, which is mostly the site's name.
-func (s Site) Names() []string { return slices.Sorted(maps.Keys(s.shared)) }
+func (s Site) Names() []string {
+	var names []string
+	for name := range s.shared {
+		if !strings.ContainsAny(name, "([（【") { // The end of "Page (Site)" has only the closing bracket.
+			name = strings.TrimRight(name, closingBrackets)
+		}
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
 
 // Own returns a title without the site's name or a section's number. It is empty if that leaves nothing.
 func (s Site) Own(title string) string {

@@ -139,7 +139,7 @@ func (s *summary) writeCounts() {
 	s.addf("%s", strings.Join(rows, "\n"))
 }
 
-// writeCauses lists each cause once, under the first heading that it belongs to.
+// writeCauses lists each open cause once, under the first heading that it belongs to.
 func (s *summary) writeCauses() {
 	rest := slices.Clone(s.result.Causes)
 	take := func(heading string, wanted func(audit.Finding) bool) {
@@ -156,13 +156,31 @@ func (s *summary) writeCauses() {
 	}
 	if s.isCompared() {
 		take("New", isFresh)
-		s.writeList("Resolved", excerpts(s.result.Resolved, linesPerCase, anyFinding))
+		s.writeResolved()
 	}
 	if len(rest) < len(s.result.Causes) || s.isCompared() {
 		take("Also to fix", anyFinding)
 	} else {
 		take("To fix", anyFinding)
 	}
+}
+
+// writeResolved keeps the causes that are gone apart from those that have only lost findings.
+func (s *summary) writeResolved() {
+	remain := map[string]bool{}
+	for _, cause := range s.result.Causes {
+		remain[cause.ID] = true
+	}
+	var gone, lessened []excerpt
+	for _, cause := range excerpts(s.result.Resolved, linesPerCase, anyFinding) {
+		if remain[cause.ID] {
+			lessened = append(lessened, cause)
+		} else {
+			gone = append(gone, cause)
+		}
+	}
+	s.writeList("Resolved", gone)
+	s.writeList("Resolved in part", lessened)
 }
 
 func (s *summary) writeList(heading string, causes []excerpt) {

@@ -70,26 +70,27 @@ func excerpts(causes []audit.Cause, limit int, wanted func(audit.Finding) bool) 
 	return all
 }
 
-// newExcerpt sums up a part of a cause by its own message, if it has only one. A new broken link is then not lost among old ones.
+// newExcerpt sums up a part of a cause by its own messages. A new broken link is then not lost among old ones.
 func newExcerpt(cause audit.Cause, limit int, wanted func(audit.Finding) bool) excerpt {
 	e := excerpt{Cause: cause}
-	var common string
+	var first string
+	isMixed := false
 	for finding := range cause.Findings() {
 		if !wanted(finding) {
 			continue
 		}
-		if e.count == 0 {
-			common = finding.Message
-		} else if common != finding.Message {
-			common = ""
-		}
+		first = cmp.Or(first, finding.Message)
+		isMixed = isMixed || finding.Message != first
 		e.count++
 		if len(e.first) < limit {
 			e.first = append(e.first, finding)
 		}
 	}
 	if e.count < cause.Count {
-		e.Summary = cmp.Or(common, cause.Summary)
+		e.Summary = cmp.Or(first, cause.Summary)
+		if isMixed {
+			e.Summary += ", among others"
+		}
 	}
 	return e
 }

@@ -219,6 +219,7 @@ func (r *run) restore(j *journal.Journal, resumed bool, previous *storage.Crawl)
 	}
 	r.watchSession()
 	r.frontier.steering = steering{decide: r.wiring.Follow, start: r.start, priorities: map[string]int{}}
+	r.frontier.ownCopy = r.wiring.OwnCopy
 	return r.frontier.restore(j.Context(), j.Contents(), j.Crawl.Home, r.recall)
 }
 

@@ -48,6 +48,9 @@ func (r *run) fingerprint(start string, o Options, extractors ...string) string 
 	if r.wiring.Follow != nil {
 		wired = append(wired, "follow")
 	}
+	if r.wiring.OwnCopy != nil {
+		wired = append(wired, "own copies")
+	}
 	if o.ReadFamilies {
 		wired = append(wired, "families")
 	}

@@ -24,6 +24,7 @@ type frontier struct {
 	scope   *scope
 	options *Options
 	steering
+	ownCopy func(home, url string) string // nil for most crawls
 
 	home  string
 	known map[string]urlState

@@ -43,10 +43,31 @@ func (f *frontier) follow(page *storage.Page, read *record.Record, depth int, ho
 		if target.Internal {
 			add(link{url: target.URL, nofollow: target.Nofollow}, hold)
 		}
+		if own := f.copyOf(target.URL); own != "" {
+			add(link{url: own, nofollow: target.Nofollow}, hold)
+		}
 	}
 	for _, url := range outline.References {
 		add(link{url: url, isReference: true}, storage.HoldUnlinked)
 	}
+	if own := f.copyOf(page.FinalURL); own != "" && page.Outcome == storage.OutcomeRedirect {
+		add(link{url: own}, hold)
+	}
+	if own := f.copyOf(page.Canonical); own != "" {
+		add(link{url: own, isReference: true}, storage.HoldUnlinked)
+	}
+}
+
+// copyOf returns what [Wiring.OwnCopy] makes of a URL, or "".
+func (f *frontier) copyOf(url string) string {
+	if f.ownCopy == nil || !urls.IsWeb(url) {
+		return ""
+	}
+	own := f.ownCopy(cmp.Or(f.home, f.start), url)
+	if own == "" {
+		return ""
+	}
+	return f.scope.clean(urls.NewBase(url).ResolveWeb(own))
 }
 
 // link is one way in which a page names a URL.
@@ -79,7 +100,7 @@ func (f *frontier) tracked() int { return len(f.known) - f.aside }
 // room for links, and the others wait for each other, so that an interruption between
 // two of them changes nothing.
 func (f *frontier) addFromSitemap(url, sitemap string) {
-	listed := storage.QueuedURL{URL: urls.Cut(url), Depth: 1}
+	listed := storage.QueuedURL{URL: urls.Cut(cmp.Or(f.copyOf(url), url)), Depth: 1}
 	if !f.inScope(listed.URL) || !f.allows(Candidate{URL: listed.URL, From: sitemap, Depth: 1}, nil) {
 		return
 	}

@@ -57,6 +57,7 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 	var queue []storage.SitemapFile
 	host, queued := urls.BareHost(origin), map[string]bool{}
 	enqueue := func(file storage.SitemapFile) {
+		file.URL = cmp.Or(s.frontier.copyOf(file.URL), file.URL)
 		// Twice the limit leaves room for files that turn out to have been read under another URL.
 		if !queued[file.URL] && !s.seen[file.URL] && !over(len(queued)/2, s.options.MaxSitemaps) {
 			file.Origin = origin

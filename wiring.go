@@ -52,6 +52,11 @@ type Wiring struct {
 	// the crawl with an error. Crawls with it are never shared, and have one history apart from those without: give each
 	// policy its own site key. Default: each URL in scope, in the order in which they are found.
 	Follow func(Candidate) Decision
+	// OwnCopy is for a site that names its pages at another address, as a preview may name the live one. It is given the
+	// homepage and each URL in a link, canonical, redirect or sitemap, on the goroutine that called Crawl, and returns where the
+	// site has its own copy, or "". That is visited too, if it is in scope. Crawls with it have one history apart from those
+	// without. Package preview makes one. Default: none.
+	OwnCopy func(home, url string) string
 
 	// Progress is called after each URL and at each change of phase, on the goroutine
 	// that called Crawl. The crawl waits for it, and has ended when Crawl returns. Other

@@ -90,7 +90,7 @@ func (g Gate) Verdict(ctx context.Context, store storage.Storage, crawl *archive
 	if g.OnlyNew {
 		matched = fresh
 	}
-	unknown := cmp.Or(report.CannotJudge(&crawl.Crawl), missingCheck(crawl, result))
+	unknown := cmp.Or(report.CannotJudge(&crawl.Crawl), missingCheck(crawl, result), mostlyUnread(crawl))
 	return GateVerdict{Passed: matched == 0 && unknown == "", Matched: matched, Unknown: unknown}, nil
 }
 
@@ -98,6 +98,20 @@ func (g Gate) Verdict(ctx context.Context, store storage.Storage, crawl *archive
 func (g Gate) Matches(result *Result, finding Finding) bool {
 	isNew := finding.New || finding.MaybeNew || result.Baseline == 0
 	return !finding.Waived && finding.Severity.AtLeast(g.FailOn) && (isNew || !g.OnlyNew)
+}
+
+// mostlyUnread returns how a preview's crawl read less of the site than it had to take on trust, or "".
+func mostlyUnread(crawl *archive.Crawl) string {
+	preview := crawl.Preview
+	if preview == nil || crawl.Assessment.Accepted {
+		return ""
+	}
+	read, unread := crawl.Counts.OK-preview.Borrowed, preview.Borrowed+preview.Unread
+	if read >= unread {
+		return ""
+	}
+	return fmt.Sprintf("it read %d of the preview's %d pages, as the rest are named only at the live address; crawl it as a preview",
+		read, read+unread)
 }
 
 // missingCheck returns how a crawl lacks a check that it started, or that one of the caller's own rules needs, or "".

@@ -96,6 +96,15 @@ func (m *move) holds(url string) bool {
 	return urls.IsWeb(url) && urls.BareHost(url) == urls.BareHost(m.from) && strings.HasPrefix(urls.Path(url)+"/", m.fromPath+"/")
 }
 
+// source returns the URL that moves to another, or "" if none does.
+func (m *move) source(url string) string {
+	rest, isUnder := strings.CutPrefix(urls.RequestURI(url), m.toPath+"/")
+	if !isUnder || m.holds(url) || urls.BareHost(url) != urls.BareHost(m.to) {
+		return ""
+	}
+	return m.from + rest
+}
+
 // edit puts text in place of some bytes.
 type edit struct {
 	storage.Span

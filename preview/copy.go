@@ -226,6 +226,14 @@ func (c *crawlCopy) readSitemaps(ctx context.Context) error {
 			file.Entries = c.store.keep(file.Entries, moved.Blob())
 		}
 	}
+	// A wrong guess at the root of a preview's host moves to the same URL as the sitemap in its folder.
+	found := map[string]bool{}
+	for _, file := range c.record.Sitemaps {
+		found[file.URL] = found[file.URL] || file.Entries != ""
+	}
+	c.record.Sitemaps = slices.DeleteFunc(c.record.Sitemaps, func(file storage.SitemapFile) bool {
+		return file.Entries == "" && found[file.URL]
+	})
 	return nil
 }
 

@@ -47,8 +47,8 @@ func (ms moves) walkValue(v reflect.Value) {
 	case reflect.Pointer:
 		ms.walkValue(v.Elem())
 	case reflect.Struct:
-		for i := range v.NumField() {
-			if field := v.Field(i); field.CanSet() {
+		for _, field := range v.Fields() {
+			if field.CanSet() {
 				ms.walkValue(field)
 			}
 		}

@@ -91,8 +91,11 @@ func (c *storedCheck) crawler(on subject, progress func(sitewalk.Progress)) (*si
 		return nil, err
 	}
 	wiring, err := crawlWiring(on.store, config)
+	if err != nil {
+		return nil, err
+	}
 	wiring.Progress = progress
-	spare(&wiring, c.live, on.crawl.StartURL)
+	wiring, err = wireFor(c.live, wiring, on.crawl.StartURL)
 	return crawler.With(wiring), err
 }
 

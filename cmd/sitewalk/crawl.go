@@ -158,7 +158,7 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		passes.Extra = []service.Pass{service.PassEmbed, service.PassFacts}
 	}
 	if job.audit.live.given() && crawl.State == storage.CrawlFailed {
-		return failure
+		return adviseOnPreview(ctx, crawl, failure)
 	}
 	// Even a crawl whose start page failed is audited: robots.txt may be why.
 	outcome, err := a.runPasses(ctx, subject{store: store, crawl: crawl}, job.audit, passes, job.quiet || failure != nil)
@@ -246,7 +246,9 @@ func (job *crawlJob) run(ctx context.Context, store storage.Storage, config veri
 	if err != nil {
 		return nil, err
 	}
-	spare(&wiring, job.audit.liveSite, job.url)
+	if wiring, err = wireFor(job.audit.liveSite, wiring, job.url); err != nil {
+		return nil, err
+	}
 	crawler, err := sitewalk.New(store, config.Options)
 	if err != nil {
 		return nil, err

@@ -69,23 +69,20 @@ func (f *liveFlags) find(ctx context.Context, store storage.Storage, site string
 	return live, hint(err, "crawls")
 }
 
-// spare keeps a preview's crawl and checks from requesting the live site, unless the two share a host.
-func spare(wiring *sitewalk.Wiring, live preview.Live, start string) {
-	address := live.URL
-	if live.Crawl != nil {
-		address = cmp.Or(address, live.Crawl.Home)
+// wireFor returns the wiring for a site that may be a preview.
+func wireFor(live preview.Live, wiring sitewalk.Wiring, start string) (sitewalk.Wiring, error) {
+	if live == (preview.Live{}) {
+		return wiring, nil
 	}
-	host, notLive := sitewalk.SiteKey(address)
-	if own, _ := sitewalk.SiteKey(start); notLive != nil || own == host {
-		return
+	return live.Wire(wiring, start)
+}
+
+// adviseOnPreview adds the way out to the error of a preview's crawl that its robots.txt stopped.
+func adviseOnPreview(ctx context.Context, crawl *archive.Crawl, failure error) error {
+	if page, err := crawl.Page(ctx, crawl.StartURL); err == nil && page.Reason == storage.ReasonRobots {
+		return fmt.Errorf("%w; --ignore-robots crawls a preview of your own", failure)
 	}
-	authorize := wiring.Authorize
-	wiring.Authorize = func(ctx context.Context, site, url string) error {
-		if urls.BareHost(url) == host {
-			return errors.New("it is on the live site")
-		}
-		return authorize(ctx, site, url)
-	}
+	return failure
 }
 
 // asLive returns the subject as it would be at the live address, and the live site's crawl there or nil.

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -19,7 +20,9 @@ type release struct {
 	folder, head, header, robots string
 	// canonical is the address in its canonicals, its sitemap and one link. Default: its own.
 	canonical string
-	password  bool
+	// builtFor is the address in all its links too.
+	builtFor string
+	password bool
 	// noindex and gone are the paths of a page that is so.
 	noindex, gone string
 	requests      atomic.Int64
@@ -28,6 +31,9 @@ type release struct {
 func (s *release) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.requests.Add(1)
 	own := "http://" + r.Host + s.folder
+	if s.builtFor != "" {
+		own = s.builtFor
+	}
 	canonical := own
 	if s.canonical != "" {
 		canonical = s.canonical
@@ -42,11 +48,11 @@ func (s *release) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, "User-agent: *\nDisallow: /private\n")
 	case r.URL.Path == "/robots.txt":
 		fmt.Fprintf(w, "User-agent: *\nDisallow: /private\nSitemap: %s/sitemap.xml\n", own)
-	case path == "/sitemap.xml" && s.head == "":
+	case inFolder && path == "/sitemap.xml" && s.head == "":
 		testsite.Sitemap(canonical+"/", canonical+"/bikes", canonical+"/bells")(w, r)
 	case path == "/old":
 		http.Redirect(w, r, canonical+"/bells", http.StatusMovedPermanently)
-	case !inFolder || path == s.gone || !strings.Contains(" / /bikes /bells /private ", " "+path+" "):
+	case !inFolder || path == s.gone || !slices.Contains([]string{"/", "/bikes", "/bells", "/private"}, path):
 		http.NotFound(w, r)
 	default:
 		head := s.head
@@ -95,7 +101,8 @@ func TestAPreviewOfTheSameSitePassesTheGate(t *testing.T) {
 		"a header":           {&release{header: "none"}, "", "the noindex on all"},
 		"a ban":              {&release{robots: "User-agent: *\nDisallow: /\n"}, " --ignore-robots", "its robots.txt"},
 		"a folder":           {&release{folder: "/pr-7"}, " --include /pr-7/", "/pr-7/ is shown"},
-		"the live addresses": {&release{canonical: live}, "", "as on the live site: 1 page"},
+		"a folder's sitemap": {&release{folder: "/pr-7", robots: "User-agent: *\nDisallow: /\n"}, " --ignore-robots", "its robots.txt"},
+		"the live addresses": {&release{canonical: live}, "", "as if published"},
 		"a password":         {&release{password: true}, "", "as if published"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -158,7 +165,8 @@ func TestACheckOfAPreviewSparesTheLiveSite(t *testing.T) {
 	live := serve(t, published)
 	staging := httptest.NewServer(testsite.HTML(`<img src="` + live + `/a.png"><a href="` + live + `/bells">Bells</a>`))
 	defer staging.Close()
-	wantText(t, succeed(t, "crawl "+staging.URL+" --check assets,outside --as-live "+live+quickly), "Not read: 1 URL")
+	wantText(t, succeed(t, "crawl "+staging.URL+" --check assets,outside --as-live "+live+quickly), "2 pages")
+	succeed(t, "audit --check assets,outside --as-live "+live)
 	if n := published.requests.Load(); n != 0 {
 		t.Errorf("the live site had %d requests", n)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/atomicfile"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory/publish"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -33,7 +34,7 @@ func (a *app) sitemapCommand() *cobra.Command {
 		}
 		return nil
 	}
-	return a.onCrawl(command, &archive.CrawlQuery{WithText: true}, func(ctx context.Context, on subject) error {
+	return a.onPublished(command, func(ctx context.Context, on subject) error {
 		sitemap, err := publish.NewSitemap(ctx, on.store, on.crawl, options)
 		if err != nil {
 			return publishingAdvice(err)
@@ -50,6 +51,26 @@ func (a *app) sitemapCommand() *cobra.Command {
 		}
 		a.noteSource(&sitemap.Source, describeSitemap(sitemap, files))
 		return a.print(sitemapOutput{sitemap, files}, "")
+	})
+}
+
+// onPublished has a command run on a crawl, which may be a preview's that is shown at the live address.
+func (a *app) onPublished(command *cobra.Command, run action) *cobra.Command {
+	var flags liveFlags
+	flags.add(command)
+	command.Flag("against").Usage = "take this site for a preview of the live `site`, whose crawl shows what a blanket noindex hides"
+	return a.onCrawl(command, &archive.CrawlQuery{WithText: true}, func(ctx context.Context, on subject) error {
+		err := flags.check()
+		if err == nil && flags.given() {
+			on, _, err = flags.pair(ctx, on, 0)
+		}
+		if err != nil {
+			return err
+		}
+		for _, sentence := range listing.Preview(on.crawl.Preview) {
+			fmt.Fprintln(a.stderr, sentence)
+		}
+		return run(ctx, on)
 	})
 }
 
@@ -107,7 +128,7 @@ func (a *app) llmsCommand() *cobra.Command {
 	command.Flags().StringVar(&options.Name, "name", "", "the site's `name` (default: from its homepage and titles)")
 	command.Flags().StringVar(&options.Description, "description", "", "a `sentence` about the site (default: from its homepage)")
 	command.Flags().Func("limit", "list at most `N` pages, or \"unlimited\" (default 200)", setLimit(&options.MaxLinks))
-	return a.onCrawl(command, &archive.CrawlQuery{WithText: true}, func(ctx context.Context, on subject) error {
+	return a.onPublished(command, func(ctx context.Context, on subject) error {
 		file, err := publish.NewLLMsTxt(ctx, on.store, on.crawl, options)
 		if err != nil {
 			return publishingAdvice(err)

@@ -83,6 +83,9 @@ func open(ctx context.Context, store storage.Storage, crawl *archive.Crawl, base
 		return nil, fmt.Errorf("%w, as %s", ErrSuspect, whole.Report.Reason)
 	}
 	s := &selection{Snapshot: whole, source: Source{Site: crawl.Site, Crawl: crawl.ID, Base: base, LeftOut: map[Omission]int{}}}
+	if crawl.Preview != nil {
+		s.source.Crawl = crawl.Preview.Crawl
+	}
 	if err := s.choose(ctx); err != nil {
 		return nil, err
 	}

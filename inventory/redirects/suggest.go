@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -70,7 +71,7 @@ func Suggest(ctx context.Context, store storage.Storage, crawl *archive.Crawl, o
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Suggestions: []Suggestion{}, Unknown: past.unknown, Caveats: past.caveats}
+	plan := &Plan{Suggestions: []Suggestion{}, Unknown: slices.AppendSeq([]UnknownPage{}, maps.Values(past.unknown)), Caveats: past.caveats}
 	if len(past.gone) > 0 {
 		targets, err := site.readTargets(ctx, past.oldest)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/changes"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -67,4 +68,42 @@ func redirectAnswer(row *model.Row, live func(string) string) lastAnswer {
 // confirms reports whether a temporary redirect is that of a page that has moved, and not one to a sign-in form or a notice.
 func (a lastAnswer) confirms(s Suggestion, site *newSite) bool {
 	return s.Confidence >= DefaultMinConfidence && (addressOf(s.To) == addressOf(a.to) || site.isHome(a.to))
+}
+
+// answerFor decides what became of an old page that the new crawl does not show.
+func (p *pastCrawls) answerFor(s *snapshot.Snapshot, comparison *changes.Comparison, row *model.Row) lastAnswer {
+	answer := p.answers[addressOf(p.site.live(row.URL))]
+	switch answer.fate {
+	case fateUnmet:
+		return p.unmet(s, comparison, row)
+	case fateUnknown:
+		answer.text = "it " + answer.text
+	case fateRedirected:
+		switch end := p.answers[addressOf(answer.to)]; {
+		case p.site.has(answer.to):
+		case !p.hosts[urls.BareHost(answer.to)] && !answer.temporary, end.fate == fateLive:
+			answer.fate = fateLive // It was sent to another site, or to a file.
+		case end.fate == fateUnknown:
+			return lastAnswer{fate: fateUnknown, text: "it " + answer.text + ", which " + end.text}
+		}
+	default:
+	}
+	return answer
+}
+
+// unmet is [pastCrawls.answerFor] for a URL that no later crawl came across.
+func (p *pastCrawls) unmet(s *snapshot.Snapshot, comparison *changes.Comparison, row *model.Row) lastAnswer {
+	var doubt string
+	switch {
+	case comparison != nil:
+		doubt = comparison.After.AbsenceUnknown(row.URL)
+	case p.movesHost(s):
+		return lastAnswer{fate: fateGone, text: "is on the old host"}
+	case !p.site.Crawl.Complete || p.site.Report.Narrow || p.site.Report.Standing != storage.StandingSound:
+		doubt = fmt.Sprintf("crawl %d did not read the whole site", p.site.Crawl.ID)
+	}
+	if doubt != "" {
+		return lastAnswer{fate: fateUnknown, text: doubt}
+	}
+	return lastAnswer{fate: fateGone, text: "is no longer linked, and was not requested"}
 }

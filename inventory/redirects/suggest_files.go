@@ -23,11 +23,9 @@ func fileName(row *model.Row) string {
 // missingFiles returns the files of an earlier crawl that no newer crawl had.
 func (p *pastCrawls) missingFiles(s *snapshot.Snapshot, age int) (missing []*model.Row) {
 	for _, row := range model.Filter(s.Rows, isFile) {
-		address := addressOf(p.site.live(row.URL))
-		if p.oldest[address] == 0 && p.answers[address].fate != fateLive {
+		if p.noteMissing(row, age) {
 			missing = append(missing, row)
 		}
-		p.oldest[address] = age
 	}
 	return missing
 }

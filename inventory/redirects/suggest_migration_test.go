@@ -71,3 +71,16 @@ func TestRulesThatWorkAreCounted(t *testing.T) {
 	post := article("Descaling", prose(1, 200))
 	wantCaveat(t, planAfter(t, testsite.Routes{"/a": post}, testsite.Routes{"/a": moved("/b"), "/b": post}), "1 old URL that")
 }
+
+func TestAListInBetweenHidesNoMove(t *testing.T) {
+	store, post := memory.New(), article("Descaling", prose(1, 200))
+	before := withHome(testsite.Routes{"/a": post})
+	before["/unlinked"] = article("Offer", prose(2, 200))
+	crawlSite(t, store, shop, before, sitewalk.Options{})
+	crawlSite(t, store, shop, before, sitewalk.Options{URLs: []string{shop + "/a", shop + "/unlinked"}})
+	plan := planOf(t, store, crawlSite(t, store, shop, withHome(testsite.Routes{"/b": post}), sitewalk.Options{}), redirects.SuggestOptions{})
+	wantTargets(t, plan, map[string]string{"/a": "/b"})
+	if len(plan.Unknown) != 1 || plan.Unknown[0].URL != shop+"/unlinked" {
+		t.Errorf("unknown: %v", plan.Unknown)
+	}
+}

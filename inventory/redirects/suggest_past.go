@@ -44,14 +44,17 @@ type pastCrawls struct {
 	hosts   map[string]bool
 	gone    []*oldPage
 	files   []*oldPage
-	unknown []UnknownPage
+	unknown map[string]UnknownPage
+	// listed has the unknown pages that came from a list of URLs. An older crawl may show that links led to them.
+	listed  map[string]bool
 	caveats []string
 }
 
 func readPast(ctx context.Context, site *newSite, options SuggestOptions) (*pastCrawls, error) {
 	p := &pastCrawls{
 		site: site, answers: map[string]lastAnswer{}, aliases: map[string]oldRedirect{}, oldest: map[string]int{},
-		hosts: map[string]bool{urls.BareHost(site.home): true}, unknown: []UnknownPage{}, caveats: []string{},
+		hosts: map[string]bool{urls.BareHost(site.home): true}, unknown: map[string]UnknownPage{}, listed: map[string]bool{},
+		caveats: []string{},
 	}
 	earlier, laterLists, err := relatedCrawls(ctx, site, options)
 	if err != nil {
@@ -171,11 +174,9 @@ func (p *pastCrawls) notePages(ctx context.Context, s *snapshot.Snapshot, age in
 		if !s.Shows(row) || saysNotFound(row) || isMasked(row.URL) {
 			continue
 		}
-		address := addressOf(p.site.live(row.URL))
-		if p.oldest[address] == 0 && p.answers[address].fate != fateLive {
+		if p.noteMissing(row, age) {
 			missing = append(missing, row)
 		}
-		p.oldest[address] = age
 	}
 	files := p.missingFiles(s, age)
 	if len(missing)+len(files) == 0 {
@@ -192,21 +193,33 @@ func (p *pastCrawls) notePages(ctx context.Context, s *snapshot.Snapshot, age in
 		profile.URL, profile.Newest = p.site.live(row.URL), age
 		page := &oldPage{Page: profile, answer: p.answerFor(s, comparison, row), isHome: showsHomepage(s, row)}
 		page.movedTo = p.movedTo(comparison, row)
-		p.keep(&p.gone, page)
+		p.keep(s, &p.gone, page)
 	}
 	for _, row := range files {
 		file := &oldPage{Page: &successor.Page{URL: p.site.live(row.URL)}, answer: p.answerFor(s, comparison, row)}
 		file.match = p.site.matchFile(s, row)
-		p.keep(&p.files, file)
+		p.keep(s, &p.files, file)
 	}
 	return err
 }
 
+// noteMissing records that a crawl had a page or a file, and reports whether it is for that crawl to say what became of it.
+func (p *pastCrawls) noteMissing(row *model.Row, age int) bool {
+	address := addressOf(p.site.live(row.URL))
+	isOpen := p.oldest[address] == 0 || p.listed[address]
+	p.oldest[address] = age
+	delete(p.listed, address)
+	return isOpen && p.answers[address].fate != fateLive
+}
+
 // keep adds a page to those that are gone, or to the unknown ones, unless it is live.
-func (p *pastCrawls) keep(gone *[]*oldPage, page *oldPage) {
+func (p *pastCrawls) keep(s *snapshot.Snapshot, gone *[]*oldPage, page *oldPage) {
+	address := addressOf(page.URL)
+	delete(p.unknown, address)
 	switch page.answer.fate {
 	case fateUnknown:
-		p.unknown = append(p.unknown, UnknownPage{page.URL, page.answer.text})
+		p.unknown[address] = UnknownPage{page.URL, page.answer.text}
+		p.listed[address] = assess.IsList(&s.Crawl.Crawl)
 	case fateGone, fateRedirected:
 		*gone = append(*gone, page)
 	default:
@@ -237,44 +250,6 @@ func (p *pastCrawls) movedTo(comparison *changes.Comparison, row *model.Row) str
 		return url
 	}
 	return ""
-}
-
-// answerFor decides what became of an old page that the new crawl does not show.
-func (p *pastCrawls) answerFor(s *snapshot.Snapshot, comparison *changes.Comparison, row *model.Row) lastAnswer {
-	answer := p.answers[addressOf(p.site.live(row.URL))]
-	switch answer.fate {
-	case fateUnmet:
-		return p.unmet(s, comparison, row)
-	case fateUnknown:
-		answer.text = "it " + answer.text
-	case fateRedirected:
-		switch end := p.answers[addressOf(answer.to)]; {
-		case p.site.has(answer.to):
-		case !p.hosts[urls.BareHost(answer.to)] && !answer.temporary, end.fate == fateLive:
-			answer.fate = fateLive // It was sent to another site, or to a file.
-		case end.fate == fateUnknown:
-			return lastAnswer{fate: fateUnknown, text: "it " + answer.text + ", which " + end.text}
-		}
-	default:
-	}
-	return answer
-}
-
-// unmet is [pastCrawls.answerFor] for a URL that no later crawl came across.
-func (p *pastCrawls) unmet(s *snapshot.Snapshot, comparison *changes.Comparison, row *model.Row) lastAnswer {
-	var doubt string
-	switch {
-	case comparison != nil:
-		doubt = comparison.After.AbsenceUnknown(row.URL)
-	case p.movesHost(s):
-		return lastAnswer{fate: fateGone, text: "is on the old host"}
-	case !p.site.Crawl.Complete || p.site.Report.Narrow || p.site.Report.Standing != storage.StandingSound:
-		doubt = fmt.Sprintf("crawl %d did not read the whole site", p.site.Crawl.ID)
-	}
-	if doubt != "" {
-		return lastAnswer{fate: fateUnknown, text: doubt}
-	}
-	return lastAnswer{fate: fateGone, text: "is no longer linked, and was not requested"}
 }
 
 // profiles returns those of the pages that are gone. It is for when all crawls have been read.

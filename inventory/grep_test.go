@@ -93,9 +93,9 @@ func TestGrepKeepsItsOrderAndMayBeLeft(t *testing.T) {
 	if err != nil || len(lines) != crawl.Counts.OK || !slices.IsSorted(lines) {
 		t.Errorf("%d lines for %d pages, or out of order: %v", len(lines), crawl.Counts.OK, err)
 	}
-	for page := range f.Grep(t.Context(), crawl, inventory.GrepQuery{Pattern: "href"}) {
-		if page.URL != origin+"/" {
-			t.Errorf("the first is %+v", page)
+	for page, err := range f.Grep(t.Context(), crawl, inventory.GrepQuery{Pattern: "href"}) {
+		if err != nil || page.URL != origin+"/" {
+			t.Errorf("the first is %+v, %v", page, err)
 		}
 		break
 	}

@@ -38,6 +38,7 @@ const (
 //     [RuleUnchecked]. The Target of its faults is a [Reference], so a recheck asks about that by the check.
 //   - NeedsHreflang bool: it reads hreflang links, which sitemaps can declare too. Its findings are not called fixed while a
 //     sitemap cannot be read, nor by a recheck if the sitemaps have such links.
+//   - NeedsLive [Live]: it judges parts of a site's set-up that a preview may not share. On one that does not, it is unknown.
 //   - KeepOrder bool: its findings stay in the order reported, and are not sorted by link score.
 //   - Utility bool: it judges utility URLs too, such as a login form: see [storage.Family]. Other rules are not shown those
 //     pages, and what they report at such a URL is dropped.
@@ -59,6 +60,17 @@ const (
 //     or the Target was not read.
 //   - FixedAtTarget func(*Record) bool: the fault is that of linking to Target, whose answer ends it on every page.
 type Rule = engine.Rule
+
+// Live is a set of the parts of a site's set-up in which a preview can differ from the live site.
+type Live = engine.Live
+
+// The parts.
+const (
+	LiveServer   = engine.LiveServer   // TLS, speed and compression
+	LiveScheme   = engine.LiveScheme   // whether pages are served over HTTPS
+	LiveSitemaps = engine.LiveSitemaps // the sitemaps
+	LiveRobots   = engine.LiveRobots   // robots.txt
+)
 
 // Pass is one rule's run over one crawl. Use it only in the rule's functions and those that they register, which all
 // run on one goroutine. Rules share one reading of the crawl, so a rule does not loop over pages: it asks to be shown them.

@@ -52,6 +52,7 @@ type Rule struct {
 	Check      func(*Pass) `json:"-"`
 
 	NeedsCheck storage.Check `json:"needs_check,omitempty"`
+	NeedsLive  Live          `json:"-"`
 
 	NeedsVitals, NeedsHreflang, KeepOrder, Utility, ReadFiles bool `json:"-"`
 	Pairwise, Change, Event, NoContent, FixedByLink           bool `json:"-"`

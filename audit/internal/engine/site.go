@@ -148,7 +148,7 @@ func (s *Site) Run(rules []Rule) error {
 		passes = append(passes, pass)
 		if s.Options.Keep == sitewalk.KeepMinimal && !rule.Minimal {
 			pass.Unknown("the crawl did not keep what the rule needs")
-		} else if reason := beyondPreview(s.Crawl.Preview, rule.ID); reason != "" {
+		} else if reason := beyondPreview(s.Crawl.Preview, rule.NeedsLive); reason != "" {
 			pass.Unknown(reason)
 		} else {
 			rule.Check(pass)

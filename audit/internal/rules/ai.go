@@ -16,14 +16,16 @@ import (
 func aiRules() []Rule {
 	return []Rule{{
 		ID: "ai.search-bot-blocked", Severity: Warning, Title: "Pages kept from answer engines", Local: true, Minimal: true,
-		When:  "robots.txt disallows an indexable page for the search crawler of a search or answer engine.",
-		Why:   "That engine cannot cite the page. Its search crawler is not the one that gathers training data.",
-		Fix:   "Allow the search crawler, and disallow the training one by its own name if you wish.",
-		Check: checkSearchBots,
+		NeedsLive: LiveRobots,
+		When:      "robots.txt disallows an indexable page for the search crawler of a search or answer engine.",
+		Why:       "That engine cannot cite the page. Its search crawler is not the one that gathers training data.",
+		Fix:       "Allow the search crawler, and disallow the training one by its own name if you wish.",
+		Check:     checkSearchBots,
 	}, {
 		ID: "ai.training-policy", Severity: Notice, Title: "An uneven policy on AI training", Local: true, Minimal: true,
-		When: "robots.txt shuts some of the known training crawlers out of the site, and lets others in.",
-		Why:  "A list that was written once falls behind as new crawlers appear.",
+		NeedsLive: LiveRobots,
+		When:      "robots.txt shuts some of the known training crawlers out of the site, and lets others in.",
+		Why:       "A list that was written once falls behind as new crawlers appear.",
 		Fix: "Name the rest too, or none, unless the difference is meant. " +
 			"Disallowing Google-Extended also keeps pages out of Gemini's answers.",
 		Check: func(p *Pass) {
@@ -39,6 +41,7 @@ func aiRules() []Rule {
 		},
 	}, {
 		ID: "ai.content-signal", Severity: Notice, Title: "Content-Signal that contradicts the rules", Local: true, Minimal: true,
+		NeedsLive: LiveRobots,
 		When: "A Content-Signal says yes to a use whose crawlers are disallowed, " +
 			"or no to one whose crawlers are all let in or allowed by name.",
 		Why: "The signal only states a wish. Crawlers go by Allow and Disallow.",

@@ -46,7 +46,7 @@ func changeRules() []Rule {
 			})
 		}, NoContent: true, Change: true,
 	}, {
-		ID: "change.robots", Severity: Warning, Title: "robots.txt changed", Minimal: true,
+		ID: "change.robots", Severity: Warning, Title: "robots.txt changed", Minimal: true, NeedsLive: LiveRobots,
 		When: "A robots.txt differs from that of the crawl before, other than in comments and blank lines.",
 		Why:  "One line there can hide a whole site.",
 		Fix:  "Check that the change was meant.",
@@ -70,7 +70,7 @@ func changeRules() []Rule {
 			}
 		}), Change: true, Event: true,
 	}, {
-		ID: "change.sitemap", Severity: Notice, Title: "The sitemap shrank", Minimal: true,
+		ID: "change.sitemap", Severity: Notice, Title: "The sitemap shrank", Minimal: true, NeedsLive: LiveSitemaps,
 		When:  "Over {dropped_percent}% of the URLs that the sitemaps listed in the crawl before are gone from them.",
 		Why:   "Pages may have been lost, or the sitemap's generator may have broken.",
 		Fix:   "Check that they were meant to go.",

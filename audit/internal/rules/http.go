@@ -40,7 +40,7 @@ func httpRules() []Rule {
 		Fix:   "Check the host's DNS record, certificate and server, as the message suggests.",
 		Check: perRecord(checkUnlinkedFailures), StillPresent: stillFails,
 	}, softNotFoundRule(), {
-		ID: "http.slow", Severity: Notice, Title: "Slow responses", Local: true,
+		ID: "http.slow", Severity: Notice, Title: "Slow responses", Local: true, NeedsLive: LiveServer,
 		When:  "A page's first byte takes more than {slow_ms} ms.",
 		Why:   "Nothing can be shown before the first byte, and crawlers fetch fewer pages from a slow server.",
 		Fix:   "Cache the page, or find the slow query behind it.",
@@ -52,7 +52,7 @@ func httpRules() []Rule {
 		Fix:   "Split the page, and move inline scripts, styles and images into files.",
 		Check: perRecord(checkHTMLSize),
 	}, {
-		ID: "http.uncompressed", Severity: Notice, Title: "HTML sent without compression", Local: true,
+		ID: "http.uncompressed", Severity: Notice, Title: "HTML sent without compression", Local: true, NeedsLive: LiveServer,
 		When:  "A page of over {uncompressed_bytes} bytes comes uncompressed, though the crawler accepts compression.",
 		Why:   "HTML shrinks to a fraction of its size, so visitors wait longer than they need to.",
 		Fix:   "Switch on gzip or Brotli in the server or CDN.",

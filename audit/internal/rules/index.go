@@ -39,7 +39,7 @@ func indexRules() []Rule {
 			}
 		}),
 	}, {
-		ID: "index.blocked", Severity: Notice, Title: "Linked URLs that robots.txt disallows", Minimal: true,
+		ID: "index.blocked", Severity: Notice, Title: "Linked URLs that robots.txt disallows", Minimal: true, NeedsLive: LiveRobots,
 		When: "A page links to a URL that robots.txt keeps this crawler from.",
 		Why:  "An engine that the line applies to cannot read it or see a noindex on it, though it may still list its bare URL.",
 		Fix:  "Narrow the Disallow line if the page should be found. If not, this is as it should be.",

@@ -15,7 +15,7 @@ import (
 
 func robotsRules() []Rule {
 	return []Rule{{
-		ID: "robots.unreachable", Severity: Error, Title: "robots.txt cannot be read", Local: true, Minimal: true,
+		ID: "robots.unreachable", Severity: Error, Title: "robots.txt cannot be read", Local: true, Minimal: true, NeedsLive: LiveRobots,
 		When: "The request for a robots.txt fails or redirects endlessly. A 404 is fine.",
 		Why:  "Search engines stop crawling a host whose rules they cannot read.",
 		Fix:  "Have /robots.txt answer 200, or 404 if there are no rules.",
@@ -41,8 +41,9 @@ func robotsRules() []Rule {
 		},
 	}, {
 		ID: "robots.syntax", Severity: Warning, Title: "Lines in robots.txt that crawlers ignore", Local: true, Minimal: true,
-		When: "A robots.txt is in UTF-16, a line of it is not understood, or a group without a rule takes on the next one's Disallow.",
-		Why:  "What the file does is not what its author meant.",
+		NeedsLive: LiveRobots,
+		When:      "A robots.txt is in UTF-16, a line of it is not understood, or a group without a rule takes on the next one's Disallow.",
+		Why:       "What the file does is not what its author meant.",
 		Fix: "Save the file as UTF-8, and correct or delete the line. " +
 			"A rule must follow a User-agent line, and every group needs an Allow or a Disallow.",
 		Check: func(p *Pass) {
@@ -65,7 +66,7 @@ func robotsRules() []Rule {
 			}
 		},
 	}, {
-		ID: "robots.blocks-all", Severity: Error, Title: "robots.txt shuts crawlers out", Local: true, Minimal: true,
+		ID: "robots.blocks-all", Severity: Error, Title: "robots.txt shuts crawlers out", Local: true, Minimal: true, NeedsLive: LiveRobots,
 		When: "robots.txt disallows the whole site, or one of its further hosts, for every crawler, or for this one. " +
 			"If Googlebot may still read it, that is a warning, and a notice if bingbot may too.",
 		Why: "A search engine that is shut out drops the site, which often means that a staging file went live. " +

@@ -35,6 +35,14 @@ const (
 	Notice  = engine.Notice
 )
 
+// What a rule may need of the live site.
+const (
+	LiveServer   = engine.LiveServer
+	LiveScheme   = engine.LiveScheme
+	LiveSitemaps = engine.LiveSitemaps
+	LiveRobots   = engine.LiveRobots
+)
+
 // All returns the rules. A When may name a threshold, as in "{slow_ms}".
 func All() []Rule {
 	rules := slices.Concat(

@@ -22,20 +22,20 @@ func securityRules() []Rule {
 			}
 		}), AlsoJudges: anyPage,
 	}, {
-		ID: "security.mixed", Severity: Warning, Title: "Mixed content", Local: true, Utility: true,
+		ID: "security.mixed", Severity: Warning, Title: "Mixed content", Local: true, Utility: true, NeedsLive: LiveScheme,
 		When: "An HTTPS page loads a script, stylesheet, image, frame or media over HTTP, " +
 			"and has no Content-Security-Policy header that upgrades such requests.",
 		Why:   "Browsers block it or try HTTPS instead, so the page may be broken.",
 		Fix:   "Load it over HTTPS.",
 		Check: perPage(checkMixedContent), AlsoJudges: anyPage,
 	}, {
-		ID: "security.http-link", Severity: Warning, Title: "Links from HTTPS to HTTP", Local: true,
+		ID: "security.http-link", Severity: Warning, Title: "Links from HTTPS to HTTP", Local: true, NeedsLive: LiveScheme,
 		When:  "An HTTPS page links to an http URL of its own site. Such links to other sites are one notice.",
 		Why:   "The visitor leaves the secure connection, if only until a redirect brings them back.",
 		Fix:   "Change the link to https.",
 		Check: perLink(checkInsecureLinks), AlsoJudges: anyPage,
 	}, {
-		ID: "security.form", Severity: Error, Title: "Insecure forms", Local: true, Utility: true,
+		ID: "security.form", Severity: Error, Title: "Insecure forms", Local: true, Utility: true, NeedsLive: LiveScheme,
 		When: "A form is on an HTTP page or is sent to one, on a public host.",
 		Why:  "What visitors type can be read on its way, and browsers warn them of it.",
 		Fix:  "Serve the page and the form's action over HTTPS.",
@@ -49,7 +49,7 @@ func securityRules() []Rule {
 			}
 		}), AlsoJudges: anyPage,
 	}, {
-		ID: "security.tls", Severity: Warning, Title: "Faulty TLS", Local: true, Utility: true,
+		ID: "security.tls", Severity: Warning, Title: "Faulty TLS", Local: true, Utility: true, NeedsLive: LiveServer,
 		When: "A host's certificate is not trusted or lacks an intermediate, or it offers nothing newer than TLS 1.1.",
 		Why:  "Crawlers refuse to connect. So do browsers, though they may fetch a missing intermediate.",
 		Fix:  "Renew the certificate, send its whole chain, and offer TLS 1.2 and 1.3.",

@@ -31,13 +31,14 @@ const (
 func sitemapRules() []Rule {
 	return []Rule{{
 		ID: "sitemap.missing", Severity: Warning, Title: "No sitemap, or none in robots.txt", Minimal: true,
+		NeedsLive: LiveSitemaps | LiveRobots,
 		When: "The site has no sitemap or an empty one, or its robots.txt does not name it. " +
 			"One in the start page's folder need not be named.",
 		Why:   "Engines find new and changed pages later, and unlinked ones never.",
 		Fix:   "Publish a sitemap, and name it in a Sitemap line of robots.txt.",
 		Check: given(needsSitemaps, checkSitemapMissing),
 	}, {
-		ID: "sitemap.unreadable", Severity: Error, Title: "Sitemaps that cannot be read", Minimal: true,
+		ID: "sitemap.unreadable", Severity: Error, Title: "Sitemaps that cannot be read", Minimal: true, NeedsLive: LiveSitemaps,
 		When: "A sitemap cannot be fetched, is no sitemap or is malformed XML. A lesser fault, such as a bad date, warns.",
 		Why:  "Engines lose some or all of its URLs.",
 		Fix:  "Mend the file, or the line that names it.",
@@ -61,7 +62,7 @@ func sitemapRules() []Rule {
 			}
 		}),
 	}, {
-		ID: "sitemap.too-big", Severity: Error, Title: "Sitemaps over the limit", Minimal: true,
+		ID: "sitemap.too-big", Severity: Error, Title: "Sitemaps over the limit", Minimal: true, NeedsLive: LiveSitemaps,
 		When: "A sitemap has over 50,000 entries or 50 MB.",
 		Why:  "Engines may reject the whole file.",
 		Fix:  "Split it, and list the parts in a sitemap index.",
@@ -79,7 +80,7 @@ func sitemapRules() []Rule {
 			}
 		}),
 	}, {
-		ID: "sitemap.bad-url", Severity: Warning, Title: "Sitemap entries that cannot be indexed", Minimal: true,
+		ID: "sitemap.bad-url", Severity: Warning, Title: "Sitemap entries that cannot be indexed", Minimal: true, NeedsLive: LiveSitemaps,
 		When:  "A sitemap lists a URL that fails, redirects, is noindex, is disallowed or has another canonical.",
 		Why:   "It sends crawlers to the wrong place, and they come to trust it less.",
 		Fix:   "List only the final, canonical URLs of indexable pages.",
@@ -87,7 +88,7 @@ func sitemapRules() []Rule {
 			return !r.Graph.InSitemap && sitemaps.AllRead(p.Crawl())
 		},
 	}, {
-		ID: "sitemap.page-absent", Severity: Notice, Title: "Pages missing from the sitemap", Minimal: true,
+		ID: "sitemap.page-absent", Severity: Notice, Title: "Pages missing from the sitemap", Minimal: true, NeedsLive: LiveSitemaps,
 		When: "An indexable page is in none of the sitemaps that its host has. Later pages of a list do not count, " +
 			"nor do thin archives and kinds of archive that no sitemap has.",
 		Why:   "Engines learn of changes to it later.",
@@ -95,6 +96,7 @@ func sitemapRules() []Rule {
 		Check: given(needsSitemaps, given(needsAllSitemaps, withDuplicates(checkAbsentPages))),
 	}, {
 		ID: "sitemap.out-of-scope", Severity: Warning, Title: "Sitemap entries for another host or folder", Minimal: true,
+		NeedsLive: LiveSitemaps,
 		When: "A sitemap lists URLs with another scheme, host or port than its own or that of the robots.txt that names it. " +
 			"One in a folder, if nothing names it, may list only that folder.",
 		Why: "Engines ignore those entries. It is often a staging address that went live.",
@@ -117,16 +119,17 @@ func sitemapRules() []Rule {
 			}
 		}),
 	}, {
-		ID: "sitemap.lastmod-uniform", Severity: Notice, Title: "Sitemaps with one date for all", Minimal: true,
+		ID: "sitemap.lastmod-uniform", Severity: Notice, Title: "Sitemaps with one date for all", Minimal: true, NeedsLive: LiveSitemaps,
 		When:  "{uniform_urls} or more entries of a sitemap have a lastmod, and share at most {uniform_dates} dates.",
 		Why:   "It is likely the date of the build, and engines ignore a lastmod that proves inaccurate.",
 		Fix:   "Give each entry the date on which its content last changed, or leave lastmod out.",
 		Check: perSitemap(checkUniformDates),
 	}, {
 		ID: "sitemap.lastmod-drift", Severity: Notice, Title: "Sitemap dates that disagree with the page", Minimal: true,
-		When: "A lastmod is over {lastmod_ahead_days} days after, or over {lastmod_behind_days} days before, the page's own dateModified.",
-		Why:  "Engines ignore a lastmod that proves inaccurate.",
-		Fix:  "Take both dates from the same field.",
+		NeedsLive: LiveSitemaps,
+		When:      "A lastmod is over {lastmod_ahead_days} days after, or over {lastmod_behind_days} days before, the page's own dateModified.",
+		Why:       "Engines ignore a lastmod that proves inaccurate.",
+		Fix:       "Take both dates from the same field.",
 		Check: given(needsSitemaps, perIndexable(func(p *Pass, page *Page) {
 			listed, own := listingOf(p, page.Record).lastModified, schemaOf(p, page).Modified()
 			if own.IsZero() {
@@ -146,7 +149,7 @@ func sitemapRules() []Rule {
 			}
 		})),
 	}, {
-		ID: "sitemap.lastmod-stale", Severity: Notice, Title: "Sitemap dates that missed a change",
+		ID: "sitemap.lastmod-stale", Severity: Notice, Title: "Sitemap dates that missed a change", NeedsLive: LiveSitemaps,
 		When:  "A page's main text changed since the crawl before, and its lastmod did not.",
 		Why:   "Engines take the page to be unchanged, and come back for it late.",
 		Fix:   "Update lastmod whenever the content changes.",

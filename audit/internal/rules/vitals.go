@@ -12,7 +12,7 @@ import (
 
 func vitalsRules() []Rule {
 	return []Rule{{
-		ID: "vitals.lcp", Severity: Warning, Title: "Slow loading (LCP)", Minimal: true, NeedsVitals: true,
+		ID: "vitals.lcp", Severity: Warning, Title: "Slow loading (LCP)", Minimal: true, NeedsVitals: true, NeedsLive: LiveServer,
 		When: "Chrome's 75th percentile of Largest Contentful Paint is over {lcp_ms} ms; an error over {lcp_error_ms} ms.",
 		Why:  "Visitors wait to see the main content, and Google counts it in ranking.",
 		Fix:  "Speed up the first byte, and make the largest image small and early to load.",
@@ -20,7 +20,7 @@ func vitalsRules() []Rule {
 			checkVital(p, "LCP", p.Thresholds.LCPMS, p.Thresholds.LCPErrorMS, func(page vitals.Page) *int { return page.LCP })
 		},
 	}, {
-		ID: "vitals.inp", Severity: Warning, Title: "Slow reactions (INP)", Minimal: true, NeedsVitals: true,
+		ID: "vitals.inp", Severity: Warning, Title: "Slow reactions (INP)", Minimal: true, NeedsVitals: true, NeedsLive: LiveServer,
 		When: "Chrome's 75th percentile of Interaction to Next Paint is over {inp_ms} ms; an error over {inp_error_ms} ms.",
 		Why:  "The page lags behind taps and keys, and Google counts it in ranking.",
 		Fix:  "Run less JavaScript, and break long tasks up.",
@@ -28,7 +28,7 @@ func vitalsRules() []Rule {
 			checkVital(p, "INP", p.Thresholds.INPMS, p.Thresholds.INPErrorMS, func(page vitals.Page) *int { return page.INP })
 		},
 	}, {
-		ID: "vitals.cls", Severity: Warning, Title: "Shifting layout (CLS)", Minimal: true, NeedsVitals: true,
+		ID: "vitals.cls", Severity: Warning, Title: "Shifting layout (CLS)", Minimal: true, NeedsVitals: true, NeedsLive: LiveServer,
 		When: "Chrome's 75th percentile of Cumulative Layout Shift is over {cls}; an error over {cls_error}.",
 		Why:  "Content jumps while it is being read, and Google counts it in ranking.",
 		Fix:  "Keep room for images, adverts and banners before they load.",

@@ -90,7 +90,9 @@ func TestCSVDisarmsFormulas(t *testing.T) {
 }
 
 func TestCSVCannotSteerATerminal(t *testing.T) {
-	out := output(t, func(w io.Writer) error { return writeCSV(w, sampleColumns, each(sample{"\x00=1\x1b[2J\u009b", 0, nil, true, nil})) })
+	out := output(t, func(w io.Writer) error {
+		return writeCSV(w, sampleColumns, each(sample{"\x00=1\x1b[2J\u009b", 0, nil, true, nil}))
+	})
 	equal(t, "\uFFFD=1\uFFFD[2J\uFFFD", must(csv.NewReader(out).ReadAll())[1][0])
 }
 

@@ -6,25 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/gocolly/colly/v2"
-
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
-	"github.com/sitewalk-go/sitewalk/storage/memory"
-	"github.com/sitewalk-go/sitewalk/storage/sqlite"
 )
 
 const inMemory = ":memory:"
@@ -43,11 +34,17 @@ func (b *bench) compareOnSite(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r, err := b.table(ctx, "The real site",
-		job{"colly", task{Kind: collyTask, Sites: []string{site}}.run},
+	jobs := []job{
+		{"colly", task{Kind: collyTask, Sites: []string{site}}.run},
 		b.firstCrawl(site),
 		b.crawlJob("the same again", site, b.database()),
-		b.crawlJob("sitewalk crawl, memory", site, inMemory))
+		b.crawlJob("sitewalk crawl, memory", site, inMemory),
+		b.commandJob("search", "concurrent hash map"),
+	}
+	if _, err := exec.LookPath("wget2"); err == nil {
+		jobs = append(jobs, b.mirrorJob(site))
+	}
+	r, err := b.table(ctx, "The real site", jobs...)
 	if err != nil {
 		return err
 	}
@@ -61,6 +58,8 @@ func (b *bench) compareOnSite(ctx context.Context) error {
 	printRatio("times colly's speed, into memory", r[0].Took, r[3].Took)
 	printRatio("the same, for each page fetched", perPage, r[3].Took)
 	printRatio("of the first crawl's time for a recrawl", r[2].Took, r[1].Took)
+	printRatio("of the first crawl's time for the first search", r[4].Took, r[1].Took)
+	fmt.Printf("%6.2f  kB added for each page by a recrawl\n", float64(r[2].fileBytes-r[1].fileBytes)/1e3/float64(r[1].Pages))
 	return nil
 }
 
@@ -79,6 +78,14 @@ func (b *bench) compareSiteSizes(ctx context.Context) error {
 	return err
 }
 
+// crawlAMillion crawls and audits a generated site of a million pages, and writes its report. It needs about 12 GB of disk.
+func (b *bench) crawlAMillion(ctx context.Context) error {
+	server := httptest.NewServer(generatedSite{newProse(), 1_000_000})
+	defer server.Close()
+	_, err := b.table(ctx, "A million generated pages", b.firstCrawl(server.URL), b.reportJob())
+	return err
+}
+
 func (b *bench) database() string { return filepath.Join(b.folder, "bench.db") }
 
 // afresh has a job start without a database.
@@ -91,19 +98,19 @@ func (b *bench) afresh(j job) job {
 	}}
 }
 
-func (b *bench) firstCrawl(site string) job {
-	return b.afresh(b.crawlJob("sitewalk crawl, SQLite", site, b.database()))
+func (b *bench) firstCrawl(site string, flags ...string) job {
+	return b.afresh(b.crawlJob("sitewalk crawl, SQLite", site, b.database(), flags...))
 }
 
 // crawlJob runs the command as its users do, with the audit, on all of a site.
-func (b *bench) crawlJob(name, site, db string) job {
+func (b *bench) crawlJob(name, site, db string, flags ...string) job {
 	return job{name, func(ctx context.Context) (result, error) {
 		var crawl struct {
 			storage.Crawl
 			Audit *audit.Result
 		}
-		measured, err := measure(exec.CommandContext(ctx, b.command,
-			"crawl", site, "--db", db, "--max-pages", "unlimited", "--max-per-host", fmt.Sprint(inFlight), "--quiet", "--json"), &crawl)
+		args := []string{"crawl", site, "--db", db, "--max-pages", "unlimited", "--max-per-host", fmt.Sprint(inFlight), "--quiet", "--json"}
+		measured, err := measure(exec.CommandContext(ctx, b.command, append(args, flags...)...), &crawl)
 		if err == nil && crawl.Audit == nil {
 			err = errors.New("the crawl was not audited")
 		}
@@ -119,116 +126,13 @@ func (b *bench) crawlJob(name, site, db string) job {
 	}}
 }
 
-// Both crawlers have these limits.
-const (
-	inFlight = 4
-	maxPages = 20_000
-)
-
-// readWithColly reads each page's title, description, headings, text and anchors, and
-// stores nothing.
-func readWithColly(ctx context.Context, site string) (int, error) {
-	collector := colly.NewCollector(colly.Async(), colly.AllowedDomains(urls.Hostname(site)),
-		colly.StdlibContext(ctx), colly.MaxRequests(2*maxPages))
-	collector.IgnoreRobotsTxt = false
-	if err := collector.Limit(&colly.LimitRule{DomainGlob: "*", Parallelism: inFlight}); err != nil {
-		return 0, err
-	}
-	var pages, read atomic.Int64
-	collector.OnHTML("html", func(page *colly.HTMLElement) {
-		pages.Add(1)
-		read.Add(int64(len(page.ChildText("title")) + len(page.ChildAttr(`meta[name="description"]`, "content")) +
-			len(page.ChildTexts("h1, h2, h3, h4, h5, h6")) + len(page.ChildText("body"))))
-	})
-	origin := urls.Origin(site) + "/"
-	collector.OnHTML("a[href]", func(link *colly.HTMLElement) {
-		read.Add(int64(len(link.Text)))
-		// Without their fragments, or colly would fetch a page once for each.
-		if url, _, _ := strings.Cut(link.Request.AbsoluteURL(link.Attr("href")), "#"); strings.HasPrefix(url, origin) {
-			_ = collector.Visit(url) // Most have been visited, which colly reports as an error.
-		}
-	})
-	err := collector.Visit(site)
-	collector.Wait()
-	return int(pages.Load()), err
+// commandJob runs a command on the last crawl.
+func (b *bench) commandJob(args ...string) job {
+	return job{strings.Join(args, " "), func(ctx context.Context) (result, error) {
+		return measure(exec.CommandContext(ctx, b.command, slices.Concat(args, []string{"--db", b.database(), "--json"})...), nil)
+	}}
 }
 
-const (
-	fleetSites = 200
-	fleetPages = 100
-	latency    = 50 * time.Millisecond
-)
-
-// compareWithPoliteness crawls many slow sites at once, and sets the time against the least that their pace allows.
-func (b *bench) compareWithPoliteness(ctx context.Context) error {
-	site := generatedSite{newProse(), fleetPages}
-	sites := make([]string, fleetSites)
-	for i := range sites {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			time.Sleep(latency)
-			site.ServeHTTP(w, r)
-		}))
-		defer server.Close()
-		sites[i] = server.URL
-	}
-	rows := []struct {
-		name, file string
-		profile    sitewalk.Profile
-	}{
-		{"inventory profile, SQLite", b.database(), sitewalk.ProfileInventory},
-		{"audit profile, SQLite", b.database(), sitewalk.ProfileAudit},
-		{"audit profile, memory", inMemory, sitewalk.ProfileAudit},
-	}
-	var jobs []job
-	for _, row := range rows {
-		jobs = append(jobs, b.afresh(job{row.name, task{Kind: fleetTask, Sites: sites, Profile: row.profile, File: row.file}.run}))
-	}
-	results, err := b.table(ctx, fmt.Sprintf("%d sites at once, %v late", fleetSites, latency), jobs...)
-	if err != nil {
-		return err
-	}
-	for i, row := range rows {
-		options, err := sitewalk.Options{Profile: row.profile}.Resolve()
-		if err != nil {
-			return err
-		}
-		const requests = fleetPages + 2 // With robots.txt and sitemap.xml.
-		between := max(options.Gap, latency/time.Duration(options.MaxPerHost))
-		printRatio("of the rate that politeness allows: "+row.name, (requests-1)*between+latency, results[i].Took)
-		printRatio(fmt.Sprintf("of the machine's %d cores in use", runtime.NumCPU()), results[i].cpu, results[i].Took)
-	}
-	return nil
-}
-
-// withStore runs work on the database in a file, or in memory.
-func withStore[T any](ctx context.Context, file string, work func(storage.Storage) (T, error)) (value T, err error) {
-	if file == inMemory {
-		return work(memory.New())
-	}
-	store, err := sqlite.Open(ctx, file)
-	if err != nil {
-		return value, err
-	}
-	defer func() { err = errors.Join(err, store.Close()) }()
-	return work(store)
-}
-
-func crawlTogether(ctx context.Context, store storage.Storage, profile sitewalk.Profile, sites []string) (int, error) {
-	crawler, err := sitewalk.New(store, sitewalk.Options{Profile: profile, AllowPrivate: true})
-	if err != nil {
-		return 0, err
-	}
-	var crawls sync.WaitGroup
-	failures := make([]error, len(sites))
-	for i, site := range sites {
-		crawls.Go(func() {
-			crawl, err := crawler.Crawl(ctx, site)
-			failures[i] = err
-			if err == nil && crawl.Counts.OK != fleetPages {
-				failures[i] = fmt.Errorf("the crawl of %s has %d pages", site, crawl.Counts.OK)
-			}
-		})
-	}
-	crawls.Wait()
-	return len(sites) * fleetPages, errors.Join(failures...)
+func (b *bench) reportJob() job {
+	return job{"report", b.commandJob("report", filepath.Join(b.folder, "report.html")).run}
 }

@@ -75,6 +75,13 @@ func pathOf(page int) string {
 	return "/section-" + strconv.Itoa(page%100) + "/article-" + strconv.Itoa(page)
 }
 
+// pageAt undoes [pathOf] on a site of so many pages.
+func pageAt(path string, pages int) (page int, ok bool) {
+	_, number, _ := strings.Cut(path, "/article-")
+	page, _ = strconv.Atoi(number) // The homepage has none.
+	return page, page < pages && path == pathOf(page)
+}
+
 // generatedSite serves so many pages, and holds none.
 type generatedSite struct {
 	prose prose
@@ -82,9 +89,8 @@ type generatedSite struct {
 }
 
 func (s generatedSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	_, number, _ := strings.Cut(r.URL.Path, "/article-")
-	page, _ := strconv.Atoi(number) // The homepage has none.
-	if page >= s.pages || r.URL.Path != pathOf(page) {
+	page, ok := pageAt(r.URL.Path, s.pages)
+	if !ok {
 		http.NotFound(w, r)
 		return
 	}
@@ -95,6 +101,10 @@ func (s generatedSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	eachTarget(page, s.pages, func(target int) {
 		body = fmt.Appendf(body, `<li><a href="%s">Article %d</a></li>`, pathOf(target), target)
 	})
+	writeHTML(w, append(body, "</ul></body></html>"...))
+}
+
+func writeHTML(w http.ResponseWriter, body []byte) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_, _ = w.Write(append(body, "</ul></body></html>"...)) // The crawler would report a short page.
+	_, _ = w.Write(body) // The crawler would report a short page.
 }

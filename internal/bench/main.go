@@ -10,6 +10,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -40,18 +41,23 @@ type comparison struct {
 
 var comparisons = []comparison{
 	{"site", (*bench).compareOnSite},
+	{"wcxb", (*bench).compareOnHeavyPages},
 	{"scale", (*bench).compareSiteSizes},
 	{"graph", (*bench).compareGraphs},
 	{"duplicates", (*bench).compareDuplicates},
 	{"fleet", (*bench).compareWithPoliteness},
 	{"checks", (*bench).compareChecks},
 	{"source", (*bench).compareSourceReads},
+	{"links", (*bench).compareOnManyLinks},
 }
+
+// onRequest are the comparisons that take too long to run unless they are named.
+var onRequest = []comparison{{"million", (*bench).crawlAMillion}}
 
 func main() {
 	log.SetFlags(0)
 	rounds := flag.Int("rounds", 3, "how often to run each job")
-	only := flag.String("only", "", "run just these of site, scale, graph, duplicates, fleet, checks and source")
+	only := flag.String("only", "", "run just these of site, wcxb, scale, graph, duplicates, fleet, checks, source, links and million")
 	child := flag.String("child", "", "do one job in this process; for the command's own use")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -71,12 +77,13 @@ func run(ctx context.Context, site string, rounds int, only string) (err error) 
 	chosen := comparisons
 	if only != "" {
 		chosen = nil
+		all := slices.Concat(comparisons, onRequest)
 		for name := range strings.SplitSeq(only, ",") {
-			i := slices.IndexFunc(comparisons, func(c comparison) bool { return c.name == name })
+			i := slices.IndexFunc(all, func(c comparison) bool { return c.name == name })
 			if i < 0 {
 				return fmt.Errorf("there is no comparison named %q", name)
 			}
-			chosen = append(chosen, comparisons[i])
+			chosen = append(chosen, all[i])
 		}
 	}
 	b := &bench{site: site, rounds: rounds}
@@ -131,17 +138,25 @@ type result struct {
 	peakBytes, fileBytes int64
 }
 
-// measure runs a process, and decodes the JSON that it prints.
-func measure[T any](child *exec.Cmd, printed *T) (result, error) {
+// measure runs a process, and decodes the JSON that it prints into printed, unless that is nil.
+// One that ends with an error is measured all the same.
+func measure(child *exec.Cmd, printed any) (result, error) {
+	var output bytes.Buffer
+	if printed != nil {
+		child.Stdout = &output
+	}
 	child.Stderr = os.Stderr
 	start := time.Now()
-	output, err := child.Output()
-	if err != nil {
+	err := child.Run()
+	state := child.ProcessState
+	if state == nil {
 		return result{}, err
 	}
-	state := child.ProcessState
 	measured := result{timing: timing{Took: time.Since(start)}, cpu: state.UserTime() + state.SystemTime(), peakBytes: peakBytes(state)}
-	return measured, json.Unmarshal(output, printed)
+	if err != nil || printed == nil {
+		return measured, err
+	}
+	return measured, json.Unmarshal(output.Bytes(), printed)
 }
 
 func peakBytes(state *os.ProcessState) int64 {
@@ -193,6 +208,7 @@ type task struct {
 	Kind    taskKind
 	Sites   []string
 	Pages   int
+	Shallow bool
 	Copies  bool
 	Profile sitewalk.Profile
 	File    string
@@ -236,7 +252,7 @@ func runChild(ctx context.Context, encoded string) (err error) {
 	var own timing
 	switch t.Kind {
 	case collyTask:
-		own, err = timed(func() (int, error) { return readWithColly(ctx, t.Sites[0]) })
+		own, err = timed(func() (int, error) { return readWithColly(ctx, t.Sites[0], t.Shallow) })
 	case graphTask:
 		own, err = measureGraph(t.Pages)
 	case gonumTask:

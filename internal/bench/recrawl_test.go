@@ -3,12 +3,18 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
+	"io"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -47,7 +53,7 @@ type pass struct {
 	pages      map[string][sha256.Size]byte
 }
 
-func crawlMetered(t *testing.T, path, site string) pass {
+func crawlMetered(t *testing.T, path, site string, wrap func(http.RoundTripper) http.RoundTripper) pass {
 	t.Helper()
 	var wire atomic.Int64
 	transport := fetch.NewTransport(nil, true, inFlight, time.Minute)
@@ -59,7 +65,7 @@ func crawlMetered(t *testing.T, path, site string) pass {
 	}
 	store := must(sqlite.Open(t.Context(), path))(t)
 	crawler := must(sitewalk.New(store, sitewalk.Options{MaxPages: maxPages, AllowPrivate: true}))(t).
-		With(sitewalk.Wiring{Transport: transport})
+		With(sitewalk.Wiring{Transport: transport, WrapTransport: wrap})
 	crawl := must(crawler.Crawl(t.Context(), site))(t)
 	result := pass{wire: wire.Load(), summary: crawl.Summary, pages: map[string][sha256.Size]byte{}}
 	for page, err := range crawl.Pages(t.Context()) {
@@ -80,7 +86,7 @@ func crawlMetered(t *testing.T, path, site string) pass {
 
 func TestRecrawlingAnUnchangedSiteIsCheap(t *testing.T) {
 	site, path := testsite.RealSite(t, "SITEWALK_JDK_MANUAL"), filepath.Join(t.TempDir(), "x.db")
-	first, second := crawlMetered(t, path, site), crawlMetered(t, path, site)
+	first, second := crawlMetered(t, path, site, nil), crawlMetered(t, path, site, nil)
 	if diff := cmp.Diff(first.summary, second.summary) + cmp.Diff(first.pages, second.pages); diff != "" {
 		t.Errorf("(-first +second):\n%.2000s", diff)
 	}
@@ -89,5 +95,37 @@ func TestRecrawlingAnUnchangedSiteIsCheap(t *testing.T) {
 		len(first.pages), second.wire, first.wire, traffic, first.file, second.file, growth)
 	if traffic >= 2 || growth >= 15 {
 		t.Error("a recrawl must take under 2% of the traffic and add under 15% to the database")
+	}
+}
+
+// withNonces gives every script of every page a nonce that is new with each response, as a security plugin does.
+type withNonces struct{ http.RoundTripper }
+
+func (n withNonces) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Accept-Encoding", "identity")
+	response, err := n.RoundTripper.RoundTrip(request)
+	if err != nil || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+		return response, err
+	}
+	body, err := io.ReadAll(response.Body)
+	if err := errors.Join(err, response.Body.Close()); err != nil {
+		return nil, err
+	}
+	body = bytes.ReplaceAll(body, []byte("<script"), []byte(`<script nonce="`+rand.Text()+`"`))
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	response.ContentLength = int64(len(body))
+	response.Header.Del("Content-Length")
+	return response, nil
+}
+
+func TestRecrawlingPagesWithNewNoncesAddsLittle(t *testing.T) {
+	site, path := testsite.RealSite(t, "SITEWALK_WORDPRESS"), filepath.Join(t.TempDir(), "x.db")
+	wrap := func(next http.RoundTripper) http.RoundTripper { return withNonces{next} }
+	first, second := crawlMetered(t, path, site, wrap), crawlMetered(t, path, site, wrap)
+	growth := 100 * float64(second.file-first.file) / float64(first.file)
+	t.Logf("%d records; the database grew from %d to %d bytes (%.1f%%)", len(first.pages), first.file, second.file, growth)
+	if growth >= 25 {
+		t.Error("a recrawl must add under a quarter to the database")
 	}
 }

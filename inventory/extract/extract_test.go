@@ -117,7 +117,7 @@ func TestARunawayFieldEndsTheJob(t *testing.T) {
 	for _, path := range Paths(12) {
 		pages[path] = HTML(strings.Repeat("<div>", 60) + path)
 	}
-	runaway := extract.Field{Name: "deep", Kind: extract.CSS, Expr: "none" + strings.Repeat(" div", 20)}
+	runaway := extract.Field{Name: "deep", Kind: extract.XPath, Expr: "//*[count(//*[count(//*[count(//*[count(//*) > 0]) > 0]) > 0]) > 0]"}
 	table := must(extract.Pages(t.Context(), store, crawlOf(t, store, sitewalk.Options{}, pages), extract.Query{
 		Fields: []extract.Field{runaway, price},
 	}))

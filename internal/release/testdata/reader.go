@@ -20,20 +20,22 @@ import (
 )
 
 var (
-	ctx      context.Context
-	logger   *slog.Logger
-	mux      *http.ServeMux
-	pool     *pgxpool.Pool
-	workers  *river.Workers
-	store    storage.Storage
-	crawler  *sitewalk.Crawler
-	wiring   sitewalk.Wiring
-	crawl    *archive.Crawl
-	auditor  *audit.Auditor
-	result   *audit.Result
-	inv      *inventory.Inventory
-	svc      *service.Service
-	verifier *verify.Verifier
+	ctx        context.Context
+	logger     *slog.Logger
+	mux        *http.ServeMux
+	pool       *pgxpool.Pool
+	workers    *river.Workers
+	store      storage.Storage
+	crawler    *sitewalk.Crawler
+	wiring     sitewalk.Wiring
+	crawl      *archive.Crawl
+	auditor    *audit.Auditor
+	result     *audit.Result
+	liveCrawl  *archive.Crawl
+	stagingURL string
+	inv        *inventory.Inventory
+	svc        *service.Service
+	verifier   *verify.Verifier
 
 	user, password string
 	otelhttp       interface {

@@ -21,17 +21,19 @@ var measure = analysis.Measures{
 	},
 }
 
-// measureGraph does the work of [LinkGraph] and [NearDuplicates] in one reading of a crawl. The graph's ids are the
-// rows' own.
-func measureGraph(ctx context.Context, site *model.Site, home string) ([]storage.Graph, error) {
-	table := tableOf(site)
-	groups, err := scanPages(ctx, site, table)
-	if err != nil {
-		return nil, err
+// measureGraph does the work of [NearDuplicates] and then of [LinkGraph]. The graph's ids are the rows' own.
+func measureGraph(ctx context.Context, site *model.Site, home string) error {
+	if err := markDuplicates(ctx, site); err != nil {
+		return err
 	}
 	originals, err := findOriginals(ctx, site)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	site.DropSignatures()
+	table := tableOf(site)
+	if err := scanLinks(ctx, site, table); err != nil {
+		return err
 	}
 	for row, original := range originals {
 		table.setRedirect(int32(row.ID), int32(original.ID))
@@ -42,19 +44,13 @@ func measureGraph(ctx context.Context, site *model.Site, home string) ([]storage
 	}
 	table.keepSteps(site, homeID)
 
-	graph := make([]storage.Graph, len(site.Pages))
-	isScored := func(node GraphNode) bool { return !site.Row(node.URL).Utility() }
-	for _, node := range table.measure(homeID, isScored) {
-		graph[site.Row(node.URL).PageID] = storage.Graph{
-			Depth: node.Depth, Inbound: node.Inbound, Outbound: node.Outbound, LinkScore: node.LinkScore, BrokenLinks: node.BrokenLinks,
-		}
+	nodes, ids := table.measure(homeID, func(id int32) bool { return !site.Rows[id].Utility() })
+	for i, node := range nodes {
+		graph := site.Rows[ids[i]].Graph
+		graph.Depth, graph.Inbound, graph.Outbound = node.Depth, node.Inbound, node.Outbound
+		graph.LinkScore, graph.BrokenLinks = node.LinkScore, node.BrokenLinks
 	}
-	for i, group := range groups {
-		for _, url := range group {
-			graph[site.Row(url).PageID].DuplicateGroup = i + 1
-		}
-	}
-	return graph, nil
+	return nil
 }
 
 // tableOf returns a table of a crawl's URLs, with its redirects and broken URLs.
@@ -62,55 +58,39 @@ func tableOf(site *model.Site) *urlTable {
 	table := &urlTable{entries: make([]urlEntry, len(site.Rows))}
 	for _, row := range site.Rows {
 		table.entries[row.ID].url = row.URL
-		if row.Outcome == storage.OutcomeBroken && !row.NeedsLogin() && !row.Utility() {
+		switch {
+		case row.Outcome == storage.OutcomeBroken && !row.NeedsLogin() && !row.Utility():
 			table.entries[row.ID].kind = brokenURL
-		} else if target := site.Row(row.FinalURL); target != nil && row.Outcome == storage.OutcomeRedirect && !row.Wanders() {
-			table.setRedirect(int32(row.ID), int32(target.ID))
+		case row.Outcome == storage.OutcomeRedirect && !row.Wanders():
+			if target := site.Row(row.FinalURL); target != nil {
+				table.setRedirect(int32(row.ID), int32(target.ID))
+			}
 		}
 	}
 	return table
 }
 
-// scanPages adds a crawl's pages to its table, and returns the groups of near-duplicates among those that are no utility pages.
-func scanPages(ctx context.Context, site *model.Site, table *urlTable) ([][]string, error) {
-	duplicates := newGrouping(nearDuplicate, len(site.Pages))
-	var rereadErr error
+// scanLinks adds a crawl's pages to its table.
+func scanLinks(ctx context.Context, site *model.Site, table *urlTable) error {
 	type scanned struct {
-		*model.Row
-		links     []uint32
-		signature Signature
+		id    int32
+		links []uint32
 	}
 	decode := func(row *model.Row, blobs storeio.Blobs) (scanned, error) {
 		outline, err := storeio.Read(blobs, row.Blobs.Links, codec.ReadOutline)
-		if err != nil {
-			return scanned{}, err
-		}
 		links := make([]uint32, 0, len(outline.Targets))
 		for _, target := range outline.Targets {
 			if to := site.Row(target.URL); to != nil && target.Internal {
 				links = append(links, packLink(int32(to.ID), target.Nofollow))
 			}
 		}
-		signature, err := storeio.Read(blobs, row.Blobs.Signature, storeio.Bytes)
-		return scanned{row, links, signature}, err
+		return scanned{int32(row.ID), links}, err
 	}
-	for page, err := range model.Scan(ctx, site, site.Pages, model.Links|model.Signature, decode) {
+	for page, err := range model.Scan(ctx, site, site.Pages, model.Links, decode) {
 		if err != nil {
-			return nil, err
+			return err
 		}
-		table.setLinks(int32(page.ID), page.links)
-		if page.Utility() {
-			continue
-		}
-		hash := page.Blobs.Signature
-		var signature []byte
-		duplicates.add(SignedPage{URL: page.URL, Signature: page.signature}, func() []byte {
-			if signature == nil && rereadErr == nil {
-				signature, rereadErr = model.Fetch(ctx, site, hash, storeio.Bytes)
-			}
-			return signature
-		})
+		table.setLinks(page.id, page.links)
 	}
-	groups := duplicates.groups()
-	return groups, rereadErr
+	return nil
 }

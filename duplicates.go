@@ -3,8 +3,10 @@ package sitewalk
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -23,6 +25,10 @@ const (
 	// its share of spareComparisons, which on a smaller site covers any bucket.
 	neighbours       = 32
 	spareComparisons = 48_000_000 // for all pages and bands together
+
+	// maxProfiled is the most pages of which every profile is kept. With more, only those that share a bucket have
+	// theirs made again.
+	maxProfiled = 16_000
 )
 
 // NearDuplicates returns the groups of pages that are connected by a similarity of
@@ -31,74 +37,135 @@ const (
 // A [DuplicateIndex] takes other thresholds, and reports a bad signature.
 func NearDuplicates(pages []SignedPage) [][]string { return groupPages(pages, nearDuplicate) }
 
-func groupPages(pages []SignedPage, threshold float64) [][]string {
-	g := newGrouping(threshold, len(pages))
-	for _, page := range slices.SortedFunc(slices.Values(pages), func(a, b SignedPage) int { return strings.Compare(a.URL, b.URL) }) {
-		g.add(page, func() []byte { return page.Signature })
+func groupPages(pages []SignedPage, threshold float64) (groups [][]string) {
+	pages = slices.SortedFunc(slices.Values(pages), func(a, b SignedPage) int { return strings.Compare(a.URL, b.URL) })
+	g := newGrouping(threshold, len(pages), func(page int32) Signature { return pages[page].Signature })
+	for _, page := range pages {
+		g.add(g.digest(page.Signature))
 	}
-	return g.groups()
+	for _, page := range g.findCandidates() {
+		g.profiles[page] = g.digest(pages[page].Signature).profile
+	}
+	for _, members := range g.groups() {
+		urls := make([]string, len(members))
+		for i, page := range members {
+			urls[i] = pages[page].URL
+		}
+		groups = append(groups, urls)
+	}
+	return groups
 }
 
-// grouping is a union-find over pages, in which a group's root is its first page.
+// grouping is a union-find over pages, in which a group's root is its first page. Pages are numbered in the order in which
+// they are added. Call add for each, then findCandidates, and then groups.
 type grouping struct {
 	matcher
-	pages      []groupedPage
-	parents    []int32
-	candidates []candidate
-	firstWith  map[uint64]int32 // by hash of signature
-	a, b       []uint32         // buffers
-}
-
-func newGrouping(threshold float64, pages int) *grouping {
-	return &grouping{matcher: newMatcher(threshold), pages: make([]groupedPage, 0, pages), firstWith: map[uint64]int32{}}
-}
-
-type groupedPage struct {
-	url string
 	// signature is asked only of a page that may be a near-duplicate, so a crawl need not hold the others'.
-	signature func() []byte
-	*profile
-	grouped bool
+	signature func(page int32) Signature
+	parents   []int32
+	grouped   []bool
+	profiles  []*profile
+	// distinct are the pages that were the first with their signature, and firstWith has them by its hash.
+	distinct  []int32
+	firstWith map[uint64]int32
+	// prefixes has, for each band, the upper half of each distinct page's bucket. findCandidates replaces it
+	// by candidates, the pages that share theirs with another.
+	prefixes   [][]uint32
+	candidates [][]int32
+	a, b       []uint32 // buffers
 }
 
-type candidate struct {
-	bucket uint64
-	page   int32
+func newGrouping(threshold float64, pages int, signature func(page int32) Signature) *grouping {
+	g := &grouping{
+		matcher: newMatcher(threshold), signature: signature, firstWith: make(map[uint64]int32, pages),
+		parents: make([]int32, 0, pages), grouped: make([]bool, pages), profiles: make([]*profile, pages),
+	}
+	for range g.bands {
+		g.prefixes = append(g.prefixes, make([]uint32, 0, pages))
+	}
+	return g
 }
 
-// add takes pages in order of URL, each with a way to get its signature again.
-func (g *grouping) add(page SignedPage, signature func() []byte) {
-	i := int32(len(g.pages))
-	g.pages = append(g.pages, groupedPage{url: page.URL, signature: signature})
-	g.parents = append(g.parents, i)
-	g.a = page.Signature.hashes(g.a)
-	if len(g.a) == 0 {
+// digest is a signature with what is worked out from it alone. It has no profile if the signature is not valid.
+type digest struct {
+	signature Signature
+	sum       uint64
+	profile   *profile
+}
+
+// digest may be called from any goroutine.
+func (m *matcher) digest(signature Signature) digest {
+	buffer := spareHashes.Get().(*[]uint32)
+	defer spareHashes.Put(buffer)
+	if *buffer = signature.hashes(*buffer); len(*buffer) == 0 {
+		return digest{}
+	}
+	return digest{signature, xxhash.Sum64(signature), m.profile(*buffer)}
+}
+
+var spareHashes = sync.Pool{New: func() any { return new([]uint32) }}
+
+func (g *grouping) add(d digest) {
+	page := int32(len(g.parents))
+	g.parents = append(g.parents, page)
+	if d.profile == nil {
 		return
 	}
-	sum := xxhash.Sum64(page.Signature)
-	if first, ok := g.firstWith[sum]; ok && bytes.Equal(g.pages[first].signature(), page.Signature) {
-		g.parents[i] = first
+	if first, ok := g.firstWith[d.sum]; ok && bytes.Equal(g.signature(first), d.signature) {
+		g.parents[page] = first
 		return
 	}
-	g.firstWith[sum] = i
-	g.pages[i].profile = g.profile(g.a)
-	g.candidates = append(g.candidates, candidate{page: i})
+	g.firstWith[d.sum] = page
+	g.distinct = append(g.distinct, page)
+	for band := range g.bands {
+		g.prefixes[band] = append(g.prefixes[band], uint32(g.bucket(d.profile, band)>>32))
+	}
+	if len(g.profiles) <= maxProfiled {
+		g.profiles[page] = d.profile
+	}
 }
 
-func (g *grouping) groups() (groups [][]string) {
+// findCandidates returns, in order, the pages that may have a near-duplicate and whose profiles the caller has to set.
+func (g *grouping) findCandidates() (unprofiled []int32) {
+	isCandidate := make([]bool, len(g.parents))
+	g.firstWith = nil
+	g.candidates = make([][]int32, g.bands)
+	isShared := make(map[uint32]bool, len(g.distinct))
+	for band, prefixes := range g.prefixes {
+		clear(isShared)
+		for _, prefix := range prefixes {
+			_, seen := isShared[prefix]
+			isShared[prefix] = seen
+		}
+		for i, page := range g.distinct {
+			if isShared[prefixes[i]] {
+				g.candidates[band] = append(g.candidates[band], page)
+				isCandidate[page] = true
+			}
+		}
+		g.prefixes[band] = nil
+	}
+	for _, page := range g.distinct {
+		if isCandidate[page] && g.profiles[page] == nil {
+			unprofiled = append(unprofiled, page)
+		}
+	}
+	return unprofiled
+}
+
+// groups returns those of two or more pages, each in order, and in order of their first.
+func (g *grouping) groups() (groups [][]int32) {
 	for band := range g.bands {
 		g.joinBand(band)
 	}
-	members := map[int32][]string{}
-	for i, page := range g.pages {
-		if root := g.root(int32(i)); int(root) != i {
-			members[root] = append(members[root], page.url)
+	members := map[int32][]int32{}
+	for page := range int32(len(g.parents)) {
+		if root := g.root(page); root != page {
+			members[root] = append(members[root], page)
 		}
 	}
-	for i, page := range g.pages {
-		if others := members[int32(i)]; others != nil {
-			groups = append(groups, append([]string{page.url}, others...))
-		}
+	for _, root := range slices.Sorted(maps.Keys(members)) {
+		groups = append(groups, append([]int32{root}, members[root]...))
 	}
 	return groups
 }
@@ -112,23 +179,27 @@ func (g *grouping) root(page int32) int32 {
 }
 
 func (g *grouping) joinBand(band int) {
-	candidates := g.candidates
-	start, end := g.span(band)
-	for i := range candidates {
-		candidates[i].bucket = g.bucket(g.pages[candidates[i].page].profile, band)
+	type candidate struct {
+		bucket uint64
+		page   int32
 	}
+	candidates := make([]candidate, len(g.candidates[band]))
+	for i, page := range g.candidates[band] {
+		candidates[i] = candidate{g.bucket(g.profiles[page], band), page}
+	}
+	start, end := g.span(band)
 	slices.SortFunc(candidates, func(a, b candidate) int {
 		if a.bucket != b.bucket {
 			return cmp.Compare(a.bucket, b.bucket)
 		}
 		// Within a bucket, the rest of the sketch brings the most alike together.
-		x, y := &g.pages[a.page].sketch, &g.pages[b.page].sketch
+		x, y := &g.profiles[a.page].sketch, &g.profiles[b.page].sketch
 		return cmp.Or(bytes.Compare(x[end:], y[end:]), bytes.Compare(x[:start], y[:start]), cmp.Compare(a.page, b.page))
 	})
-	reach := neighbours + spareComparisons/g.bands/max(len(candidates), 1)
+	reach := neighbours + spareComparisons/g.bands/max(len(g.distinct), 1)
 	for i, c := range candidates {
 		for j := i - 1; j >= max(i-reach, 0) && candidates[j].bucket == c.bucket; j-- {
-			if i-j > neighbours && g.pages[c.page].grouped {
+			if i-j > neighbours && g.grouped[c.page] {
 				break
 			}
 			g.joinIfAlike(c.page, candidates[j].page)
@@ -138,12 +209,12 @@ func (g *grouping) joinBand(band int) {
 
 func (g *grouping) joinIfAlike(p, q int32) {
 	rootP, rootQ := g.root(p), g.root(q)
-	if rootP == rootQ || g.unlike(g.pages[p].profile, g.pages[q].profile) {
+	if rootP == rootQ || g.unlike(g.profiles[p], g.profiles[q]) {
 		return
 	}
-	g.a, g.b = Signature(g.pages[p].signature()).hashes(g.a), Signature(g.pages[q].signature()).hashes(g.b)
+	g.a, g.b = g.signature(p).hashes(g.a), g.signature(q).hashes(g.b)
 	if jaccard(g.a, g.b) >= g.threshold {
 		g.parents[max(rootP, rootQ)] = min(rootP, rootQ)
-		g.pages[p].grouped, g.pages[q].grouped = true, true
+		g.grouped[p], g.grouped[q] = true, true
 	}
 }

@@ -51,36 +51,37 @@ func LinkGraph(home string, pages iter.Seq[GraphPage]) []GraphNode {
 	for page := range pages {
 		table.add(page)
 	}
-	return table.measure(table.id(home), func(GraphNode) bool { return true })
+	nodes, _ := table.measure(table.id(home), func(int32) bool { return true })
+	return nodes
 }
 
-// measure returns the pages in order of URL. home is an id, or -1. Those that are not scored still pass score on.
-func (t *urlTable) measure(home int32, isScored func(GraphNode) bool) []GraphNode {
-	nodes, ids, landing := t.resolve()
-	clicks, followed := t.connect(nodes, ids, landing)
+// measure returns the pages in order of URL, and their ids. home is an id, or -1. Those that are not scored still pass
+// score on. It uses up the table.
+func (t *urlTable) measure(home int32, isScored func(id int32) bool) (nodes []GraphNode, ids []int32) {
+	ids, landing := t.resolve()
+	nodes, links := t.connect(ids, landing)
 	if home >= 0 && landing[home] >= 0 {
-		setDepths(nodes, clicks, landing[home])
+		setDepths(nodes, links, landing[home])
 	}
-	ranks := pageRank(followed, len(nodes))
+	ranks := pageRank(links)
 	best := 0.0
 	for i, rank := range ranks {
-		if isScored(nodes[i]) {
+		if isScored(ids[i]) {
 			best = max(best, rank)
 		}
 	}
 	for i, rank := range ranks {
-		if isScored(nodes[i]) {
+		if isScored(ids[i]) {
 			nodes[i].LinkScore = math.Round(rank/best*100e6) / 1e6
 		}
 	}
-	return nodes
+	return nodes, ids
 }
 
 // urlTable holds the input with URLs as numbers, at four bytes a link.
 type urlTable struct {
 	ids     map[string]int32
 	entries []urlEntry
-	links   int // how many in all
 }
 
 type urlEntry struct {
@@ -133,7 +134,6 @@ func (t *urlTable) setRedirect(id, target int32) {
 func (t *urlTable) setLinks(id int32, links []uint32) {
 	t.entries[id].kind = pageURL
 	t.entries[id].links = links
-	t.links += len(links)
 }
 
 // packLink returns a target's id, doubled, plus 1 for nofollow.
@@ -152,8 +152,8 @@ const (
 	landingSought
 )
 
-// resolve returns the nodes in order of URL, their ids, and for each id the node it lands on.
-func (t *urlTable) resolve() (nodes []GraphNode, pages, landing []int32) {
+// resolve returns the ids of the pages in order of URL, which numbers them as nodes, and for each id the node it lands on.
+func (t *urlTable) resolve() (pages, landing []int32) {
 	landing = make([]int32, len(t.entries))
 	for id, entry := range t.entries {
 		switch entry.kind {
@@ -168,9 +168,7 @@ func (t *urlTable) resolve() (nodes []GraphNode, pages, landing []int32) {
 		}
 	}
 	slices.SortFunc(pages, func(a, b int32) int { return strings.Compare(t.entries[a].url, t.entries[b].url) })
-	nodes = make([]GraphNode, len(pages))
 	for node, id := range pages {
-		nodes[node].URL = t.entries[id].url
 		landing[id] = int32(node)
 	}
 	for first := range int32(len(landing)) {
@@ -186,60 +184,54 @@ func (t *urlTable) resolve() (nodes []GraphNode, pages, landing []int32) {
 			landing[id] = end
 		}
 	}
-	return nodes, pages, landing
+	return pages, landing
 }
 
-// adjacency is a graph in compressed sparse rows.
-type adjacency struct {
-	starts  []int
-	targets []int32
+// outLinks are the distinct other nodes that one links to. The first of them, up to followed, get its score.
+type outLinks struct {
+	targets  []uint32
+	followed int
 }
 
-func (a *adjacency) endRow()             { a.starts = append(a.starts, len(a.targets)) }
-func (a *adjacency) of(node int) []int32 { return a.targets[a.starts[node]:a.starts[node+1]] }
-
-// connect counts each node's links, and returns the distinct ones to other nodes: all, and those that pass on score.
-func (t *urlTable) connect(nodes []GraphNode, ids, landing []int32) (clicks, followed adjacency) {
-	clicks = adjacency{starts: []int{0}, targets: make([]int32, 0, t.links)}
-	followed = adjacency{starts: []int{0}, targets: make([]int32, 0, t.links)}
-	// For each node, 1 + the last node found to link to it.
-	last := make([]struct{ click, follow int32 }, len(nodes))
-	for i := range nodes {
-		node, stamp := &nodes[i], int32(i+1)
-		for _, link := range t.entries[ids[i]].links {
-			target := landing[link>>1]
-			if target == landsBroken {
-				node.BrokenLinks = append(node.BrokenLinks, t.entries[link>>1].url)
-			}
-			if target < 0 || int(target) == i {
-				continue
-			}
-			if last[target].click != stamp {
-				last[target].click = stamp
-				clicks.targets = append(clicks.targets, target)
-			}
-			if link&1 == 0 && last[target].follow != stamp {
-				last[target].follow = stamp
-				followed.targets = append(followed.targets, target)
+// connect returns the nodes with their links counted, and those links. They overwrite the table's, so that a large graph is held once.
+func (t *urlTable) connect(ids, landing []int32) (nodes []GraphNode, links []outLinks) {
+	nodes, links = make([]GraphNode, len(ids)), make([]outLinks, len(ids))
+	last := make([]int32, len(ids)) // For each node, 1 + the last node found to link to it.
+	var given []uint32
+	for i, id := range ids {
+		node, entry, stamp := &nodes[i], &t.entries[id], int32(i+1)
+		given = append(given[:0], entry.links...)
+		targets := entry.links[:0]
+		take := func(nofollow uint32) {
+			for _, link := range given {
+				switch target := landing[link>>1]; {
+				case link&1 != nofollow:
+				case target == landsBroken:
+					node.BrokenLinks = append(node.BrokenLinks, t.entries[link>>1].url)
+				case target >= 0 && int(target) != i && last[target] != stamp:
+					last[target] = stamp
+					targets = append(targets, uint32(target))
+					nodes[target].Inbound++
+				}
 			}
 		}
-		clicks.endRow()
-		followed.endRow()
-		node.Outbound = len(clicks.of(i))
+		take(0)
+		links[i].followed = len(targets)
+		take(1)
+		links[i].targets = targets
+		node.URL, node.Outbound = entry.url, len(targets)
 		slices.Sort(node.BrokenLinks)
 		node.BrokenLinks = slices.Compact(node.BrokenLinks)
 	}
-	for _, target := range clicks.targets {
-		nodes[target].Inbound++
-	}
-	return clicks, followed
+	t.ids, t.entries = nil, nil
+	return nodes, links
 }
 
-func setDepths(nodes []GraphNode, clicks adjacency, home int32) {
+func setDepths(nodes []GraphNode, links []outLinks, home int32) {
 	depths := make([]int, len(nodes))
 	nodes[home].Depth = &depths[home]
-	for queue := []int32{home}; len(queue) > 0; queue = queue[1:] {
-		for _, target := range clicks.of(int(queue[0])) {
+	for queue := []uint32{uint32(home)}; len(queue) > 0; queue = queue[1:] {
+		for _, target := range links[queue[0]].targets {
 			if nodes[target].Depth == nil {
 				depths[target] = depths[queue[0]] + 1
 				nodes[target].Depth = &depths[target]
@@ -261,14 +253,15 @@ const (
 //
 // For the same bits on every machine, sums run in order of node, and products are
 // wrapped in float64, which stops the compiler from fusing them into an addition.
-func pageRank(links adjacency, n int) []float64 {
+func pageRank(links []outLinks) []float64 {
+	n := len(links)
 	ranks := slices.Repeat([]float64{1 / float64(n)}, n)
 	next := make([]float64, n)
 	for range maxRounds {
 		clear(next)
 		deadEnds := 0.0
 		for node, rank := range ranks {
-			targets := links.of(node)
+			targets := links[node].targets[:links[node].followed]
 			if len(targets) == 0 {
 				deadEnds += rank
 				continue

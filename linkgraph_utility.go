@@ -91,7 +91,7 @@ func (t *urlTable) keepSteps(site *model.Site, home int32) {
 	if !slices.ContainsFunc(site.Pages, func(page *model.Row) bool { return isUtility(int32(page.ID)) }) {
 		return
 	}
-	_, ids, landing := t.resolve()
+	ids, landing := t.resolve()
 	target := func(link uint32) int32 {
 		if node := landing[link>>1]; node >= 0 {
 			return ids[node]

@@ -54,7 +54,7 @@ func (p GraphPage) conflict() string {
 
 // mistakes returns those that show only in the whole graph.
 func (t *urlTable) mistakes(home int32) (mistakes []string) {
-	_, pages, landing := t.resolve()
+	pages, landing := t.resolve()
 	switch entry := t.entries[home]; {
 	case entry.kind == unknownURL:
 		mistakes = append(mistakes, fmt.Sprintf("the home %q is not among the pages", entry.url))

@@ -2,60 +2,118 @@ package model
 
 import (
 	"context"
+	"maps"
 	"slices"
-
-	"golang.org/x/sync/semaphore"
+	"sync"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// blobBudget is how many bytes of compressed blobs a site keeps. The first that are read stay and the rest are read
-// again when needed: every reader goes through the pages in order, so evicting the oldest would keep nothing useful.
-const blobBudget = 64 << 20
+// A site keeps as many bytes of compressed blobs as its rows leave of memoryBudget. The first that are read stay and the rest are
+// read again when needed: every reader goes through the pages in order, so evicting the oldest would keep nothing useful.
+// So a large site keeps none, as it could keep too few to matter.
+const (
+	memoryBudget = 32 << 20
+	bytesPerPage = 1400
+)
 
 // blobCache has the blobs of one site that have been read.
 type blobCache struct {
 	contents storeio.Crawl
-	// lock is held while the store is asked, so that two readers do not both fetch a blob.
-	lock *semaphore.Weighted
+
+	mu   sync.Mutex
 	kept storeio.Blobs
-	size int
+	room int
+	// coming has the blobs that are being fetched, so that two readers do not both ask for one.
+	coming map[storage.Hash]*blobFetch
+}
+
+// blobFetch is one request to the store. Its blobs are set when done is closed, unless it failed.
+type blobFetch struct {
+	hashes []storage.Hash
+	done   chan struct{}
+	blobs  storeio.Blobs
 }
 
 func newBlobCache(contents storeio.Crawl) *blobCache {
-	return &blobCache{contents: contents, lock: semaphore.NewWeighted(1), kept: storeio.Blobs{}}
+	return &blobCache{contents: contents, kept: storeio.Blobs{}, coming: map[storage.Hash]*blobFetch{}}
 }
 
-// get returns those of some blobs that the store has.
+// get returns those of some blobs that the store has. Several readers may ask the store at once.
 func (c *blobCache) get(ctx context.Context, hashes []storage.Hash) (storeio.Blobs, error) {
-	if err := c.lock.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	defer c.lock.Release(1)
 	blobs := make(storeio.Blobs, len(hashes))
-	var missing []storage.Hash
-	for _, hash := range hashes {
-		if data, ok := c.kept[hash]; ok {
-			blobs[hash] = data
-		} else {
-			missing = append(missing, hash)
+	for len(hashes) > 0 {
+		own, awaited := c.plan(hashes, blobs)
+		if err := c.fetch(ctx, own); err != nil {
+			return nil, err
 		}
-	}
-	slices.Sort(missing)
-	fetched, err := c.contents.Blobs(ctx, slices.Compact(missing)...)
-	if err != nil {
-		return nil, err
-	}
-	for hash, data := range fetched {
-		blobs[hash] = data
-		if c.size+len(data) <= blobBudget {
-			c.kept[hash] = data
-			c.size += len(data)
+		maps.Copy(blobs, own.blobs)
+		hashes = nil
+		for hash, other := range awaited {
+			select {
+			case <-other.done:
+			case <-ctx.Done():
+				return nil, ctx.Err()
+			}
+			if data, ok := other.blobs[hash]; ok {
+				blobs[hash] = data
+			} else { // The other reader may have been cancelled.
+				hashes = append(hashes, hash)
+			}
 		}
 	}
 	return blobs, nil
+}
+
+// plan adds the kept ones of some blobs to found. It returns the fetch that the caller has to make, and those that others are making.
+func (c *blobCache) plan(hashes []storage.Hash, found storeio.Blobs) (own *blobFetch, awaited map[storage.Hash]*blobFetch) {
+	own, awaited = &blobFetch{done: make(chan struct{})}, map[storage.Hash]*blobFetch{}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, hash := range hashes {
+		data, isKept := c.kept[hash]
+		switch other := c.coming[hash]; {
+		case isKept:
+			found[hash] = data
+		case hash == "" || other == own:
+		case other != nil:
+			awaited[hash] = other
+		default:
+			c.coming[hash] = own
+			own.hashes = append(own.hashes, hash)
+		}
+	}
+	return own, awaited
+}
+
+func (c *blobCache) fetch(ctx context.Context, f *blobFetch) error {
+	defer c.finish(f) // Even if the store panics.
+	blobs, err := c.contents.Blobs(ctx, slices.Clone(f.hashes)...)
+	if err == nil {
+		f.blobs = blobs
+	}
+	return err
+}
+
+func (c *blobCache) finish(f *blobFetch) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, hash := range f.hashes {
+		delete(c.coming, hash)
+		if data, ok := f.blobs[hash]; ok && weigh(data) <= c.room {
+			c.kept[hash] = data
+			c.room -= weigh(data)
+		}
+	}
+	close(f.done)
+}
+
+// weigh returns the bytes that a kept blob takes, with its entry.
+func weigh(data []byte) int {
+	const entry = 80
+	return len(data) + entry
 }
 
 // Fetch reads and decodes one of a site's blobs. The empty hash gives the zero value.
@@ -90,15 +148,14 @@ func (s *Site) Listed(ctx context.Context, files []storage.SitemapFile) ([]bool,
 }
 
 // DropSignatures frees the budget that the pages' signatures take, which only the analysis reads.
-func (s *Site) DropSignatures(ctx context.Context) error {
+func (s *Site) DropSignatures() {
 	c := s.blobs
-	if err := c.lock.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer c.lock.Release(1)
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for _, page := range s.Pages {
-		c.size -= len(c.kept[page.Blobs.Signature])
-		delete(c.kept, page.Blobs.Signature)
+		if data, ok := c.kept[page.Blobs.Signature]; ok {
+			c.room += weigh(data)
+			delete(c.kept, page.Blobs.Signature)
+		}
 	}
-	return nil
 }

@@ -126,7 +126,7 @@ func numbered(pages int) Routes {
 func TestBlobsPastTheBudgetAreReadAgain(t *testing.T) {
 	store := &blobStore{Storage: memory.New()}
 	site := load(t, store, crawl(t, store, numbered(20), sitewalk.Options{}))
-	store.padding = make([]byte, 4<<20) // Sixteen fit, and the homepage has no text.
+	store.padding = make([]byte, 2<<20-4<<10) // Sixteen fit, and the homepage has no text.
 	for _, want := range []int64{20, 4} {
 		store.asked.Store(0)
 		if texts := readTexts(t, site); len(texts) != 21 || store.asked.Load() != want {

@@ -7,7 +7,7 @@ package model
 import (
 	"context"
 	"net/http"
-	"slices"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
@@ -23,7 +23,7 @@ type Site struct {
 
 	contents storeio.Crawl
 	byURL    map[string]*Row
-	headers  [][]string // by PageID: names and values in turn
+	headers  [][]*headerField // by PageID
 	// unrequested has the records that URLs share if they were not requested.
 	unrequested map[unrequestedKey]*storage.Page
 	// blobs and earlier are shared with the models that [Site.Earlier] returns, so that those form no chain.
@@ -39,8 +39,8 @@ type Row struct {
 	ID     int
 	PageID int
 	URL    string
-	// Page has no Header, and always has a Graph. URLs that were not requested can be a million, so those
-	// with the same reason share one, whose URL and FinalURL are empty.
+	// Page has no Header, and always has a Graph. Its other parts may be shared with other rows. URLs that were not requested
+	// can be a million, so those with the same reason share one, whose URL and FinalURL are empty.
 	*storage.Page
 	// Final is where its redirects end: itself if it has none, and nil if that has no row.
 	Final *Row
@@ -56,7 +56,12 @@ type unrequestedKey struct {
 
 // Load reads the records of a crawl that has no more to fetch.
 func Load(ctx context.Context, contents storeio.Crawl) (*Site, error) {
-	return load(ctx, contents, newBlobCache(contents), new(pool.Lazy[Site]))
+	site, err := load(ctx, contents, newBlobCache(contents), new(pool.Lazy[Site]))
+	if err != nil {
+		return nil, err
+	}
+	site.blobs.room = memoryBudget - bytesPerPage*len(site.Pages)
+	return site, nil
 }
 
 func load(ctx context.Context, contents storeio.Crawl, blobs *blobCache, earlier *pool.Lazy[Site]) (*Site, error) {
@@ -67,12 +72,12 @@ func load(ctx context.Context, contents storeio.Crawl, blobs *blobCache, earlier
 		blobs:       blobs,
 		earlier:     earlier,
 	}
-	strings := interner{}
+	var packer packer
 	for page, err := range storeio.Each(contents.Pages(ctx)) {
 		if err != nil {
 			return nil, err
 		}
-		s.add(&page, strings)
+		s.add(&page, &packer)
 	}
 	for _, row := range s.Rows {
 		row.Final = row
@@ -87,33 +92,24 @@ func load(ctx context.Context, contents storeio.Crawl, blobs *blobCache, earlier
 	return s, nil
 }
 
-func (s *Site) add(page *storage.Page, strings interner) {
-	row := &Row{ID: len(s.Rows), PageID: -1, URL: page.URL}
-	s.Rows = append(s.Rows, row)
-	s.byURL[row.URL] = row
-	if page.Outcome == storage.OutcomeOK {
-		row.PageID = len(s.Pages)
-		s.Pages = append(s.Pages, row)
-	}
+func (s *Site) add(page *storage.Page, packer *packer) {
+	row := &Row{ID: len(s.Rows), PageID: -1}
 	if page.Graph == nil {
 		page.Graph = new(storage.Graph)
 	}
 	if isUnrequested(page) {
-		row.Page = s.sharedRecord(page, *page.Graph)
-		return
+		row.URL, row.Page = strings.Clone(page.URL), s.sharedRecord(page, *page.Graph)
+	} else {
+		row.Page = packer.pack(page)
+		row.URL = row.Page.URL
 	}
-	row.Page = new(*page)
-	row.Header = nil
-	if !row.OK() {
-		return
+	s.Rows = append(s.Rows, row)
+	s.byURL[row.URL] = row
+	if row.OK() {
+		row.PageID = len(s.Pages)
+		s.Pages = append(s.Pages, row)
+		s.headers = append(s.headers, packer.header(page.Header))
 	}
-	header := make([]string, 0, 2*len(page.Header))
-	for name, values := range page.Header {
-		for _, value := range values {
-			header = append(header, strings.intern(name), strings.intern(value))
-		}
-	}
-	s.headers = append(s.headers, header)
 }
 
 func isUnrequested(page *storage.Page) bool {
@@ -127,17 +123,6 @@ func (s *Site) sharedRecord(page *storage.Page, graph storage.Graph) *storage.Pa
 		s.unrequested[key] = &storage.Page{Outcome: page.Outcome, Reason: page.Reason, Detail: page.Detail, Graph: shared}
 	}
 	return s.unrequested[key]
-}
-
-// interner gives equal strings one copy.
-type interner map[string]string
-
-func (in interner) intern(s string) string {
-	if first, ok := in[s]; ok {
-		return first
-	}
-	in[s] = s
-	return s
 }
 
 // Row returns the row of a normalised URL, or nil.
@@ -191,9 +176,9 @@ func (s *Site) Header(page *Row) http.Header {
 	if len(fields) == 0 {
 		return nil
 	}
-	header := make(http.Header, len(fields)/2)
-	for field := range slices.Chunk(fields, 2) {
-		header[field[0]] = append(header[field[0]], field[1])
+	header := make(http.Header, len(fields))
+	for _, field := range fields {
+		header[field.name] = append(header[field.name], field.value)
 	}
 	return header
 }

@@ -29,6 +29,8 @@ type Walker struct {
 
 	mu     sync.Mutex
 	visits map[string]*visit
+	// lastStored is shared by the URLs that answer alike one after another, as most do.
+	lastStored *visit
 }
 
 // Admit returns why a redirect may not be followed to a URL, or nil.
@@ -55,7 +57,10 @@ func (w *Walker) MarkStored(page *storage.Page) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(page.Redirects) == 0 && !page.WithSession {
-		w.remember(page.URL, &visit{status: page.Status, reason: page.Reason, detail: page.Detail})
+		if plain := (visit{status: page.Status, reason: page.Reason, detail: page.Detail}); w.lastStored == nil || *w.lastStored != plain {
+			w.lastStored = new(plain)
+		}
+		w.remember(page.URL, w.lastStored)
 	} else if v := w.visits[page.URL]; v != nil && v.answered() && v.err == nil {
 		stored := *v
 		stored.done, stored.record = nil, nil

@@ -16,8 +16,8 @@ import (
 
 // Measures are the root package's part in the analysis.
 type Measures struct {
-	// Graph returns the place of each of a site's ok pages, by PageID.
-	Graph  func(ctx context.Context, site *model.Site, home string) ([]storage.Graph, error)
+	// Graph gives each of a site's ok pages its place in the link graph, and its group of near-duplicates.
+	Graph  func(ctx context.Context, site *model.Site, home string) error
 	Robots assess.Robots
 	// IsAction reports whether a request for a URL might change something on its site.
 	IsAction func(url string) bool
@@ -91,7 +91,7 @@ func (s *Survey) analyze(measure Measures) (*model.Site, error) {
 	if err := assess.Record(j, site, measure.Robots); err != nil {
 		return nil, err
 	}
-	if err := measurePages(ctx, crawl, site, measure); err != nil {
+	if err := measure.Graph(ctx, site, crawl.Home); err != nil {
 		return nil, err
 	}
 	found, err := templates.Mark(ctx, crawl, site)
@@ -128,18 +128,4 @@ func markListed(ctx context.Context, crawl *storage.Crawl, site *model.Site) err
 		site.SetGraph(row, storage.Graph{InSitemap: inSitemap[row.ID]})
 	}
 	return nil
-}
-
-// measurePages gives every page its place in the link graph, and its group of near-duplicates.
-func measurePages(ctx context.Context, crawl *storage.Crawl, site *model.Site, measure Measures) error {
-	graphs, err := measure.Graph(ctx, site, crawl.Home)
-	if err != nil {
-		return err
-	}
-	for i, page := range site.Pages {
-		graphs[i].InSitemap = page.Graph.InSitemap
-		graphs[i].Family = page.Graph.Family
-		site.SetGraph(page, graphs[i])
-	}
-	return site.DropSignatures(ctx)
 }

@@ -18,6 +18,8 @@ type address struct {
 	isRoot bool
 	// isDate is true if it ends in a year, a month or a day, and isDated if a name follows one.
 	isDate, isDated bool
+	// hasNumber is true if [readNumber] finds one.
+	hasNumber bool
 }
 
 // maxSteps bounds the work on one URL.
@@ -25,7 +27,8 @@ const maxSteps = 12
 
 func readAddress(pageURL string) address {
 	unnumbered := pageURL
-	if number, ok := readNumber(pageURL); ok && number.isPlain {
+	number, hasNumber := readNumber(pageURL)
+	if hasNumber && number.isPlain {
 		unnumbered = number.stem()
 	}
 	file, query, _ := strings.Cut(urls.RequestURI(unnumbered), "?")
@@ -36,7 +39,7 @@ func readAddress(pageURL string) address {
 	if isScript(file) || len(steps) == 0 {
 		steps = addQuery(steps, query)
 	}
-	a := address{steps: dropIndex(steps)}
+	a := address{steps: dropIndex(steps), hasNumber: hasNumber}
 	a.isRoot = len(a.steps) == 0 && query == "" && unnumbered == pageURL
 	a.steps = a.steps[:min(len(a.steps), maxSteps)]
 	if year := slices.IndexFunc(a.steps, isYear); year >= 0 {

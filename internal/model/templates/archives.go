@@ -137,8 +137,8 @@ func (s *survey) guessEntries(ctx context.Context) error {
 				entries[entry] = true
 			}
 		}
-		p := s.byRow[content.Row]
-		p.Rows, p.Listed = len(entries), len(entries) // With no prose known, any length makes it mostly a list.
+		// With no prose known, any length makes it mostly a list.
+		s.byID[content.PageID].Skeleton = &storage.Skeleton{Rows: len(entries), Listed: len(entries)}
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (s *survey) followPrevious(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		p := s.byRow[content.Row]
+		p := s.byID[content.PageID]
 		for _, link := range linksOf(content) {
 			before := s.landing(link.URL)
 			if link.Rel == "prev" && before != nil && before != p && before.Teasers > 1 && before.isMostlyList() && isHeadedAlike(p, before) {

@@ -56,8 +56,11 @@ func (s *survey) candidateSeries() (all []*series) {
 	}
 	groups := map[seriesKey]map[*page]number{}
 	for _, p := range s.pages {
-		n, ok := readNumber(p.URL)
-		if !ok || !n.isPlain && p.isDate {
+		if !p.hasNumber {
+			continue
+		}
+		n, _ := readNumber(p.URL)
+		if !n.isPlain && p.isDate {
 			continue
 		}
 		key := seriesKey{n.stem(), n.isPlain}
@@ -157,7 +160,7 @@ func isHeadedAlike(p, first *page) bool {
 
 // prove looks on a page for a step to another page of each of its series.
 func (s *survey) prove(content *model.Content, all []*series) {
-	from, links := s.byRow[content.Row], linksOf(content)
+	from, links := s.byID[content.PageID], linksOf(content)
 	for i := range links {
 		to := s.landing(links[i].URL)
 		if to == nil || to == from {

@@ -15,8 +15,8 @@ import (
 // page is an ok page that is not a utility page.
 type page struct {
 	*model.Row
-	// Skeleton is empty if the crawl kept none.
-	storage.Skeleton
+	// Skeleton is empty if the crawl kept none. It may be shared.
+	*storage.Skeleton
 	address
 	look
 	isHome bool
@@ -29,7 +29,7 @@ type page struct {
 type survey struct {
 	site  *model.Site
 	pages []*page
-	byRow map[*model.Row]*page
+	byID  []*page // by PageID
 }
 
 // Mark sets each page's Template, Archive, Listed and FirstPage, and returns the templates, the largest first.
@@ -48,7 +48,8 @@ func Mark(ctx context.Context, crawl *storage.Crawl, site *model.Site) ([]storag
 }
 
 func newSurvey(crawl *storage.Crawl, site *model.Site) *survey {
-	s := &survey{site: site, byRow: make(map[*model.Row]*page, len(site.Pages))}
+	s := &survey{site: site, byID: make([]*page, len(site.Pages))}
+	var none storage.Skeleton
 	home := site.Landing(crawl.Home)
 	if slices.Contains(crawl.Incomplete, storage.ReasonURLList) { // A list may start from any page.
 		home = nil
@@ -57,23 +58,25 @@ func newSurvey(crawl *storage.Crawl, site *model.Site) *survey {
 		if row.Utility() || row.IsReadFile() {
 			continue
 		}
-		p := &page{Row: row, address: readAddress(row.URL)}
-		if row.Skeleton != nil {
-			p.Skeleton = *row.Skeleton
-		}
+		p := &page{Row: row, Skeleton: cmp.Or(row.Skeleton, &none), address: readAddress(row.URL)}
 		p.isHome = row == home || p.isRoot || home != nil && row.ContentHash == home.ContentHash
 		s.pages = append(s.pages, p)
-		s.byRow[row] = p
+		s.byID[row.PageID] = p
 	}
 	return s
 }
 
 // landing returns the page that a URL has or redirects to, or nil.
-func (s *survey) landing(url string) *page { return s.byRow[s.site.Landing(url)] }
+func (s *survey) landing(url string) *page {
+	if row := s.site.Landing(url); row != nil {
+		return s.byID[row.PageID]
+	}
+	return nil
+}
 
 // rows returns those of the pages that pass a test.
 func (s *survey) rows(keep func(*page) bool) []*model.Row {
-	return model.Filter(s.site.Pages, func(row *model.Row) bool { return s.byRow[row] != nil && keep(s.byRow[row]) })
+	return model.Filter(s.site.Pages, func(row *model.Row) bool { return s.byID[row.PageID] != nil && keep(s.byID[row.PageID]) })
 }
 
 func (s *survey) templates() (found []storage.Template) {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/collector"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/urllist"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
@@ -216,7 +217,10 @@ type crawlOutput struct {
 // fetch runs a crawl, showing its progress.
 func (a *app) fetch(ctx context.Context, store storage.Storage, job crawlJob, config verify.Config) (*archive.Crawl, error) {
 	progress := view.StartProgress(a.stderr, job.quiet)
-	config.Wiring.Progress = progress.Update
+	config.Wiring.Progress = func(now sitewalk.Progress) {
+		collector.Expect(now.Counts.OK)
+		progress.Update(now)
+	}
 	if len(config.Options.Include) > 0 { // To hear of a pattern that needs --host.
 		config.Wiring.Logger = a.warnings()
 	}

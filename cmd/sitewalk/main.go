@@ -23,6 +23,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/collector"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/release/build"
@@ -102,7 +103,7 @@ func (a *app) rootCommand() *cobra.Command {
 			"  sitewalk crawl example.com --report audit.html\n" +
 			"  sitewalk export pages --format csv > pages.csv",
 		SilenceErrors: true, SilenceUsage: true, DisableSuggestions: true,
-		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+		PersistentPreRun: a.start,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	root.Flags().Bool("version", false, "print the version")
@@ -117,6 +118,15 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 	}
 	return root
+}
+
+// start runs once a command's arguments have been accepted.
+func (a *app) start(command *cobra.Command, _ []string) {
+	a.started = true
+	// A service's heap is the work in flight on many sites, for which the default pace is right.
+	if name := command.Name(); name != "serve" && name != "worker" {
+		collector.Pace()
+	}
 }
 
 func (a *app) addCommands(root *cobra.Command) {

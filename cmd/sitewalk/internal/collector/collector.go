@@ -1,0 +1,50 @@
+// Package collector sets the pace of Go's garbage collector for a command. By default the heap doubles between collections,
+// which collects a small one needlessly often and lets a large one take twice its size.
+package collector
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// smallHeap is the size up to which a heap may grow between collections, however little of it is live.
+	smallHeap = 80 << 20
+	// bytesPerPage adds to that for each page of a crawl. Its model will take more, so this does not raise the peak.
+	bytesPerPage = 800
+	// The heap may always grow by minPercent. maxPercent bounds the growth of one whose live part has just leapt.
+	minPercent = 25
+	maxPercent = 400
+)
+
+var (
+	started sync.Once
+	pages   atomic.Int64
+)
+
+// Pace adjusts the collector after each collection, for the rest of the process. It does nothing if GOGC or GOMEMLIMIT is set.
+func Pace() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		started.Do(adjust)
+	}
+}
+
+// Expect tells how many pages a crawl has read so far.
+func Expect(read int) { pages.Store(int64(read)) }
+
+func adjust() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(percent(int64(live[0].Value.Uint64()), pages.Load()))
+	runtime.AddCleanup(new(*int), func(struct{}) { adjust() }, struct{}{}) // The next collection frees it.
+}
+
+// percent returns by how much a heap may grow before its next collection.
+func percent(live, pages int64) int {
+	room := smallHeap + pages*bytesPerPage - live
+	return int(min(max(100*room/max(live, 1), minPercent), maxPercent))
+}

@@ -1,0 +1,51 @@
+package collector
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"testing"
+)
+
+func TestTheHeapGrowsLessAsItGetsLarger(t *testing.T) {
+	for _, c := range []struct {
+		live, pages int64
+		want        int
+	}{
+		{0, 0, maxPercent},
+		{smallHeap / 2, 0, 100},
+		{smallHeap, 0, minPercent},
+		{smallHeap, smallHeap / bytesPerPage * 2, 199},
+		{1 << 40, 1_000_000, minPercent},
+	} {
+		if got := percent(c.live, c.pages); got != c.want {
+			t.Errorf("%d bytes and %d pages: %d%%, want %d%%", c.live, c.pages, got, c.want)
+		}
+	}
+}
+
+func currentPercent() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/gogc:percent"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+func TestThePaceFollowsTheHeapUnlessTheUserSetOne(t *testing.T) {
+	debug.SetGCPercent(77)
+	for _, user := range [][2]string{{"77", ""}, {"", "1GiB"}} {
+		t.Setenv("GOGC", user[0])
+		t.Setenv("GOMEMLIMIT", user[1])
+		if Pace(); currentPercent() != 77 {
+			t.Fatalf("with GOGC and GOMEMLIMIT %q, the pace became %d%%", user, currentPercent())
+		}
+	}
+	t.Setenv("GOMEMLIMIT", "")
+	if Pace(); currentPercent() != maxPercent {
+		t.Fatalf("a small heap has a pace of %d%%", currentPercent())
+	}
+	large := make([]byte, smallHeap)
+	for currentPercent() != minPercent {
+		runtime.GC()
+	}
+	runtime.KeepAlive(large)
+}

@@ -44,7 +44,7 @@ func TestManyCanCreateOneSchemaAtOnce(t *testing.T) {
 		})
 	}
 	group.Wait()
-	equal(t, "formats", query(t, connect(t, url, asItIs), `SELECT format FROM sitewalk.sitewalk_format`), []string{"3"})
+	equal(t, "formats", query(t, connect(t, url, asItIs), `SELECT format FROM sitewalk.sitewalk_format`), []string{"4"})
 }
 
 func TestOpenRefusesWhatItCannotUseAndLeavesIt(t *testing.T) {

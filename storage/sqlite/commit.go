@@ -1,17 +1,15 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
-
-// maxCachedURLs bounds the URL ids remembered for one site.
-const maxCachedURLs = 200_000
 
 // Acquire implements [storage.Storage].
 func (s *Store) Acquire(ctx context.Context, lease storage.Lease, now time.Time) error {
@@ -26,59 +24,65 @@ func (s *Store) Acquire(ctx context.Context, lease storage.Lease, now time.Time)
 	})
 }
 
-// urlCache holds the ids of a site's URLs from one batch to the next. A sweep of deleted URLs outdates it.
-type urlCache struct {
-	siteID, sweeps int64
-	ids            map[string]int64
+// siteCache is what a site's batch leaves to the next.
+type siteCache struct {
+	urls   urlCache
+	shaper shaper
 }
 
 type batchWriter struct {
 	*transaction
-	urls urlCache
+	*siteCache
+	recentBlobs   int
+	lastURLWasNew bool
 }
 
 // Commit implements [storage.Storage].
 func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
-	var w batchWriter
 	// The cache is put back only after a commit, since a rollback undoes its new ids,
 	// and only while the crawl goes on.
-	if cache, ok := s.urlCaches.LoadAndDelete(batch.Lease.Site); ok {
-		w.urls = cache.(urlCache)
+	cache := &siteCache{shaper: shaper{}}
+	if kept, ok := s.siteCaches.LoadAndDelete(batch.Lease.Site); ok {
+		cache = kept.(*siteCache)
 	}
-	err := s.write(ctx, func(t *transaction) {
+	pages, err := pageRows(batch.Pages, cache.shaper) // No other site has to wait for this.
+	if err != nil {
+		return err
+	}
+	err = s.write(ctx, func(t *transaction) {
 		// Watching a context costs the driver a goroutine for each statement. The
 		// transaction is rolled back all the same when ctx ends.
 		t.ctx = context.WithoutCancel(ctx)
-		w.transaction = t
-		w.apply(batch)
+		w := batchWriter{transaction: t, siteCache: cache}
+		w.apply(batch, pages)
 	})
-	if err == nil && len(w.urls.ids) <= maxCachedURLs && batch.Lease.Expires.After(time.Now()) {
-		s.urlCaches.Store(batch.Lease.Site, w.urls)
+	if err == nil && batch.Lease.Expires.After(time.Now()) {
+		s.siteCaches.Store(batch.Lease.Site, cache)
 	}
 	return err
 }
 
-func (w *batchWriter) apply(batch storage.Batch) {
-	if sweeps := w.findLeased(batch.Lease); w.siteID != w.urls.siteID || sweeps != w.urls.sweeps {
-		w.urls = urlCache{w.siteID, sweeps, map[string]int64{}}
+func (w *batchWriter) apply(batch storage.Batch, pages []pageRow) {
+	var sweeps int64
+	sweeps, w.recentBlobs = w.findLeased(batch.Lease)
+	if w.siteID != w.urls.siteID || sweeps != w.urls.sweeps {
+		w.urls = newURLCache(w.siteID, sweeps)
 	}
-	w.exec(`UPDATE sites SET lease_expires = ? WHERE id = ?`, batch.Lease.Expires.UnixMilli(), w.siteID)
-	if w.err != nil || batch.Crawl == nil {
-		return
+	if w.err == nil && batch.Crawl != nil {
+		w.crawlID = value[int64](w.transaction, `INSERT INTO `+sqlcommon.UpsertCrawl,
+			w.row(sqlcommon.CrawlRow(w.siteID, batch.Crawl, timeColumn))...)
+		w.putBlobs(batch.Blobs)
+		w.putQueue(batch.Queued, pages)
+		w.putPages(pages)
+		w.putGraph(batch.Graph)
+		if w.recentBlobs >= maxRecentBlobs || batch.Crawl.State != storage.CrawlRunning {
+			w.countLinks()
+		}
+		if w.recentBlobs >= maxRecentBlobs {
+			w.settleKeys()
+		}
 	}
-	w.crawlID = value[int64](w.transaction, `INSERT INTO `+sqlcommon.UpsertCrawl,
-		w.row(sqlcommon.CrawlRow(w.siteID, batch.Crawl, timeColumn))...)
-	w.putBlobs(batch.Blobs)
-	for _, queued := range batch.Queued {
-		w.exec(`INSERT OR REPLACE INTO queue VALUES (?, ?, ?)`, w.row(sqlcommon.QueuedRow(w.crawlID, w.urlID(queued.URL), queued))...)
-	}
-	for _, page := range batch.Pages {
-		w.putPage(page)
-	}
-	for _, node := range batch.Graph {
-		w.exec(`INSERT OR REPLACE INTO page_graph VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			w.row(sqlcommon.GraphRow(w.crawlID, w.urlID(node.URL), node.Graph))...)
-	}
+	w.exec(`UPDATE sites SET lease_expires = ?, recent_blobs = ? WHERE id = ?`, batch.Lease.Expires.UnixMilli(), w.recentBlobs, w.siteID)
 }
 
 func (w *batchWriter) row(columns []any, err error) []any {
@@ -91,68 +95,32 @@ func timeColumn(t time.Time) sql.NullString {
 	return sql.NullString{String: t.UTC().Format("2006-01-02T15:04:05.000Z"), Valid: !t.IsZero()}
 }
 
-func (w *batchWriter) urlID(url string) int64 {
-	id, known := w.urls.ids[url]
-	if known {
-		return id
+// putQueue adds to the queue, but for the URLs that would leave it again with the same batch.
+func (w *batchWriter) putQueue(queue []storage.QueuedURL, pages []pageRow) {
+	visited := make(map[string]bool, len(pages))
+	for _, page := range pages {
+		visited[page.url] = true
 	}
-	if id = value[int64](w.transaction, `SELECT id FROM urls WHERE site_id = ? AND url = ?`, w.siteID, url); id == 0 {
-		id, _ = w.exec(`INSERT INTO urls (site_id, url) VALUES (?, ?)`, w.siteID, url)
-	}
-	w.urls.ids[url] = id
-	return id
-}
-
-func (w *batchWriter) putPage(page storage.Page) {
-	urlID := w.urlID(page.URL)
-	w.exec(`INSERT OR REPLACE INTO page_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		w.row(sqlcommon.PageRow(w.crawlID, urlID, page))...)
-	w.exec(`DELETE FROM queue WHERE crawl_id = ? AND url_id = ?`, w.crawlID, urlID)
-}
-
-// addToLinks ends a statement that inserts into url_links.
-const addToLinks = ` ON CONFLICT DO UPDATE SET blobs = blobs + excluded.blobs`
-
-// putBlobs stores the blobs that are new, and has the crawl refer to them all.
-func (w *batchWriter) putBlobs(blobs []storage.Blob) {
-	if len(blobs) == 0 {
-		return
-	}
-	hashes := make([]storage.Hash, len(blobs))
-	links := map[int64]int{}
-	for i, blob := range blobs {
-		hashes[i] = blob.Hash
-		if len(blob.Data) > 0 {
-			w.putBlob(blob, links)
+	for _, queued := range queue {
+		if !visited[queued.URL] {
+			w.exec(`INSERT OR REPLACE INTO queue VALUES (?, ?, ?)`, w.row(sqlcommon.QueuedRow(w.crawlID, w.urlID(queued.URL), queued))...)
 		}
 	}
-	// Without a WHERE, SQLite would take ON for part of a join.
-	w.exec(`INSERT INTO url_links SELECT key, value FROM json_each(?) WHERE true`+addToLinks, jsonText(links))
-	var ids string
-	var missing sql.NullString
-	w.scan([]any{&ids, &missing}, `
-		SELECT json_group_array(b.id), min(wanted.value) FILTER (WHERE b.id IS NULL)
-		FROM json_each(?2) wanted LEFT JOIN blobs b ON b.site_id = ?1 AND b.hash = wanted.value`, w.siteID, jsonText(hashes))
-	if missing.Valid {
-		w.fail(fmt.Errorf("blob %s: %w", missing.String, storage.ErrNotFound))
-	}
-	w.exec(`INSERT OR IGNORE INTO crawl_blobs SELECT ?, value FROM json_each(?) ORDER BY value`, w.crawlID, ids)
 }
 
-// putBlob stores a blob unless the site has it. If it is new, it adds one to links for each of its targets.
-func (w *batchWriter) putBlob(blob storage.Blob, links map[int64]int) {
-	ids := make([]int64, len(blob.Targets))
-	for i, target := range blob.Targets {
-		ids[i] = w.urlID(target.URL)
-		if target.Nofollow {
-			ids[i] = -ids[i]
-		}
+// putGraph writes in the table's order, so that each of its pages is filled once.
+func (w *batchWriter) putGraph(nodes []storage.PageGraph) {
+	type row struct {
+		urlID int64
+		graph *storage.Graph
 	}
-	_, added := w.exec(`INSERT OR IGNORE INTO blobs (site_id, hash, kind, targets, data) VALUES (?, ?, ?, nullif(?, '[]'), ?)`,
-		w.siteID, string(blob.Hash), string(blob.Kind), jsonText(ids), blob.Data)
-	if added {
-		for _, id := range ids {
-			links[max(id, -id)]++
-		}
+	rows := make([]row, len(nodes))
+	for i := range nodes {
+		rows[i] = row{w.urlID(nodes[i].URL), &nodes[i].Graph}
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(a.urlID, b.urlID) })
+	for _, r := range rows {
+		w.exec(`INSERT OR REPLACE INTO page_graph VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			w.row(sqlcommon.GraphRow(w.crawlID, r.urlID, *r.graph))...)
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // A deletion lists what the crawl refers to, removes the crawl's rows, and frees what is in those lists and has no
-// other reference. So its cost does not depend on what stays.
+// other reference. So its cost does not depend on what stays. A trigger does the same for the contents of pages.
 //
 // In these statements :site and :crawl are row ids, :key is the site's key and :number the crawl's.
 // The lists :blobs, :embeddings and :urls are JSON arrays of row ids.
@@ -28,11 +28,15 @@ const (
 
 	crawlURLs = `
 		SELECT json_group_array(url_id) FROM (
-			SELECT url_id FROM page_records WHERE crawl_id = :crawl
+			SELECT url_id FROM page_visits WHERE crawl_id = :crawl
 			UNION SELECT url_id FROM queue WHERE crawl_id = :crawl
 			UNION SELECT abs(link.value) FROM ` + linksOfBlobs + `)`
 
-	freeBlobs = `DELETE FROM blobs WHERE id IN (SELECT value FROM json_each(:blobs));`
+	freeBlobs = `
+		DELETE FROM blob_keys WHERE (site_id, settled, prefix, blob_id) IN (
+			SELECT b.site_id, settled.value, substr(b.hash, 1, 6), b.id
+			FROM json_each(:blobs) freed CROSS JOIN blobs b ON b.id = freed.value CROSS JOIN json_each('[0, 1]') settled);
+		DELETE FROM blobs WHERE id IN (SELECT value FROM json_each(:blobs));`
 
 	deleteHTML = `DELETE FROM crawl_blobs WHERE crawl_id = :crawl` + isHTML + `;` + freeBlobs
 
@@ -46,7 +50,7 @@ const (
 		DELETE FROM url_links WHERE url_id IN (SELECT value FROM json_each(:urls)) AND blobs = 0;
 		DELETE FROM urls WHERE id IN (SELECT value FROM json_each(:urls))
 			AND NOT EXISTS (SELECT 1 FROM url_links WHERE url_id = urls.id)
-			AND NOT EXISTS (SELECT 1 FROM page_records WHERE url_id = urls.id)
+			AND NOT EXISTS (SELECT 1 FROM page_contents WHERE url_id = urls.id)
 			AND NOT EXISTS (SELECT 1 FROM queue WHERE url_id = urls.id);
 		UPDATE sites SET sweeps = sweeps + 1 WHERE id = :site;`
 
@@ -54,7 +58,9 @@ const (
 		DELETE FROM documents WHERE site = :key;
 		DELETE FROM crawl_records WHERE site_id = :site;
 		DELETE FROM page_embeddings WHERE site_id = :site;
-		DELETE FROM blobs WHERE site_id = :site;
+		DELETE FROM blobs WHERE id IN (SELECT blob_id FROM blob_keys WHERE site_id = :site);
+		DELETE FROM blob_keys WHERE site_id = :site;
+		DELETE FROM uncounted_blobs WHERE site_id = :site;
 		DELETE FROM url_links WHERE url_id IN (SELECT id FROM urls WHERE site_id = :site);
 		DELETE FROM urls WHERE site_id = :site;
 		DELETE FROM sites WHERE id = :site;`
@@ -62,7 +68,7 @@ const (
 
 // deleteContents returns the statements that empty the crawls whose row id meets a condition.
 func deleteContents(condition string) (statements string) {
-	for _, table := range []string{"crawl_blobs", "crawl_embeddings", "queue", "page_graph", "page_records"} {
+	for _, table := range []string{"crawl_blobs", "crawl_embeddings", "queue", "page_graph", "page_visits"} {
 		statements += `DELETE FROM ` + table + ` WHERE crawl_id ` + condition + `;`
 	}
 	return statements
@@ -92,7 +98,7 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 
 // shrink hands unused pages back to the file system, one for each row that is read.
 func (t *transaction) shrink() {
-	all(t, func(*sql.Rows, *struct{}) error { return nil }, `PRAGMA incremental_vacuum`)
+	t.each(nil, func() {}, `PRAGMA incremental_vacuum`)
 }
 
 func (t *transaction) delete(deletion storage.Deletion) {
@@ -110,6 +116,7 @@ func (t *transaction) delete(deletion storage.Deletion) {
 		bind("blobs", unsharedBlobs+isHTML)
 		t.exec(deleteHTML, args...)
 	case deletion.Scope == storage.DeleteCrawl:
+		t.countLinks()
 		bind("blobs", unsharedBlobs)
 		bind("urls", crawlURLs)
 		bind("embeddings", unsharedEmbeddings)

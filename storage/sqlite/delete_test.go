@@ -46,7 +46,7 @@ func TestDeletingLeavesNoTrace(t *testing.T) {
 		sqltest.Lease(t, store)
 		return store, func() string {
 			rows := query(t, path, linkCounts)
-			for _, table := range []string{"url_links", "blobs", "page_embeddings", "links"} {
+			for _, table := range []string{"url_links", "blobs", "blob_keys", "page_contents", "page_embeddings", "links"} {
 				rows = append(rows, table+" "+query(t, path, "SELECT count(*) FROM "+table)[0])
 			}
 			return strings.Join(rows, "\n")

@@ -34,15 +34,6 @@ const (
 	inURLRange = ` WHERE s.key = ?1 AND u.url >= ?3 ORDER BY u.url LIMIT ?4`
 )
 
-// Pages implements [storage.Storage].
-func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
-	return listQuick(ctx, s, sqlcommon.ScanPage, `
-		SELECT u.url, coalesce(p.final_url, u.url), `+sqlcommon.PageColumns+fromCrawlURLs+`
-		CROSS JOIN page_records p ON p.crawl_id = c.id AND p.url_id = u.id
-		LEFT JOIN page_graph g ON g.crawl_id = c.id AND g.url_id = u.id`+inURLRange,
-		site, crawl, span.From, span.Limit)
-}
-
 // Queue implements [storage.Storage].
 func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.QueuedURL, error) {
 	return list(ctx, s, sqlcommon.ScanQueued,
@@ -50,26 +41,28 @@ func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storag
 		site, crawl, span.From, span.Limit)
 }
 
-// Blobs implements [storage.Storage].
-func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
-	return sqlcommon.ByHash(listQuick(ctx, s, sqlcommon.ScanHashed[[]byte], `
-		SELECT b.hash, b.data FROM sites s CROSS JOIN json_each(?2) wanted
-		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = wanted.value WHERE s.key = ?1`, site, jsonText(hashes)))
-}
-
-// LinkSources implements [storage.LinkIndex].
-func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error) {
-	// instr rules out most pages without parsing their lists.
-	return list(ctx, s, sqlcommon.ScanString, `
+// These stand around the joins that give a crawl's pages p and their links blobs b.
+const (
+	fromLinkTargets = `
 		SELECT DISTINCT source.url FROM sites s
 		CROSS JOIN crawl_records c ON c.site_id = s.id AND c.number = ?2
 		CROSS JOIN json_each(?3) wanted
-		CROSS JOIN urls target ON target.site_id = s.id AND target.url = wanted.value
-		CROSS JOIN page_records p ON p.crawl_id = c.id
-		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = p.links_hash AND instr(b.targets, target.id)
+		CROSS JOIN urls target ON target.site_id = s.id AND target.url = wanted.value`
+	// instr rules out most pages without parsing their lists.
+	toLinkSources = ` AND instr(b.targets, target.id)
 		CROSS JOIN json_each(b.targets) link ON abs(link.value) = target.id
 		CROSS JOIN urls source ON source.id = p.url_id
-		WHERE s.key = ?1 ORDER BY source.url`, site, crawl, jsonText(targets))
+		WHERE s.key = ?1 ORDER BY source.url`
+)
+
+// LinkSources implements [storage.LinkIndex].
+func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error) {
+	query := fromLinkTargets + `
+		CROSS JOIN page_visits v ON v.crawl_id = c.id
+		CROSS JOIN page_contents p ON p.version = v.version AND p.url_id = v.url_id` + joinBlob("s.id", "p.links_hash") + toLinkSources
+	return inFormat(ctx, s, query, formerLinkSources, func(query string) ([]string, error) {
+		return list(ctx, s, sqlcommon.ScanString, query, site, crawl, jsonText(targets))
+	})
 }
 
 // Documents implements [storage.Storage].

@@ -30,14 +30,13 @@ const busyTimeout = 30 * time.Second
 type Store struct {
 	path   string // as the caller wrote it
 	file   file
-	format int // the latest that this release knows
-	// SQLite has one writer at a time. Queueing for one connection is fair, where
-	// several would poll for the file's lock. It is nil if the database cannot be written.
-	writer *sql.DB
+	format int     // the latest that this release knows
+	writer *writer // nil if the database cannot be written
 	reader atomic.Pointer[reader]
 
-	urlCaches sync.Map     // site key to urlCache
-	deleting  atomic.Int64 // nanoseconds that deletions have taken since their last pause
+	isFormer   atomic.Bool  // whether the file has a format up to lastFormerFormat
+	siteCaches sync.Map     // site key to *siteCache
+	deleting   atomic.Int64 // nanoseconds that deletions have taken since their last pause
 
 	mu     sync.Mutex // held to replace or close the reader
 	closed bool
@@ -93,23 +92,19 @@ func (s *Store) openWriter(ctx context.Context, scripts []string) error {
 	if err != nil {
 		return err
 	}
-	// With WAL, NORMAL survives a killed process and keeps the file sound through a
-	// power cut, which can cost only the last batches. The crawl fetches those again.
-	// The driver's allocator makes the page cache cost about twice its size, and one over 8 MB is no faster.
-	// A checkpoint copies each index page once however often it changed, so the log may reach 100 MB before one.
-	s.writer, err = sql.Open("sqlite", s.file.source()+
-		"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8000)&_pragma=wal_autocheckpoint(12000)")
-	if err != nil {
+	if s.writer, err = newWriter(s.file); err != nil {
 		return err
 	}
-	s.writer.SetMaxOpenConns(1)
-	err = migrate(ctx, s.writer, scripts)
+	err = migrate(ctx, s.writer.DB, scripts)
 	// Switching a new file to WAL does not wait for another process doing the same.
 	for deadline := time.Now().Add(busyTimeout); resultCode(err) == codes.SQLITE_BUSY && time.Now().Before(deadline); {
 		time.Sleep(10 * time.Millisecond)
-		err = migrate(ctx, s.writer, scripts)
+		err = migrate(ctx, s.writer.DB, scripts)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.writer.QueryRowContext(ctx, `PRAGMA page_size`).Scan(&s.writer.packer.pageSize)
 }
 
 // Close closes the database.
@@ -129,7 +124,7 @@ func (s *Store) write(ctx context.Context, change func(*transaction)) error {
 	if s.writer == nil {
 		return cmp.Or(ctx.Err(), s.cannotWrite(errNotWritable))
 	}
-	err := transact(ctx, s.writer, func(t *transaction) {
+	err := s.writer.transact(ctx, func(t *transaction) {
 		if err := sqlcommon.CheckFormat(value[int](t, `PRAGMA user_version`), s.format); err != nil {
 			t.fail(s.cannotWrite(err))
 		}
@@ -217,12 +212,14 @@ func (s *Store) checkFormatWithLog(ctx context.Context) error {
 	return errors.Join(err, db.Close())
 }
 
-// checkReadable is for a database that cannot be migrated. No migration so far has changed what reads use; one that
-// does must have the formats before it refused here.
+// checkReadable is for a database that cannot be migrated. It notes which queries that can answer.
 func (s *Store) checkReadable(ctx context.Context) error {
 	format, err := read(s, func(r *reader) (int, error) { return storedFormat(ctx, r.db, s.format) })
 	if err == nil && format == 0 {
 		return errNotWritable
+	}
+	if err == nil {
+		s.isFormer.Store(format <= lastFormerFormat)
 	}
 	switch resultCode(err) {
 	case codes.SQLITE_CANTOPEN:
@@ -262,8 +259,10 @@ func migrate(ctx context.Context, db *sql.DB, scripts []string) error {
 
 // runScript runs a migration, and then the statements that it selects. SQL has no other way to reach tables whose names vary.
 func (t *transaction) runScript(script string) {
-	scan := func(rows *sql.Rows, statement *string) error { return rows.Scan(statement) }
-	for _, statement := range all(t, scan, script) {
+	var statement string
+	var statements []string
+	t.each([]any{&statement}, func() { statements = append(statements, statement) }, script)
+	for _, statement := range statements {
 		t.exec(statement)
 	}
 }

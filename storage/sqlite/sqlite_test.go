@@ -173,12 +173,12 @@ func TestMigrationsRunInOrderAndWholeOrNotAtAll(t *testing.T) {
 	store, scripts := openStore(t, path), must(migrations())(t)
 	format := func() string { return query(t, path, "PRAGMA user_version")[0] }
 	scripts = append(scripts, "CREATE TABLE later (n)", "INSERT INTO later VALUES (1)")
-	if err := migrate(t.Context(), store.writer, append(slices.Clip(scripts), "nonsense")); err == nil ||
+	if err := migrate(t.Context(), store.writer.DB, append(slices.Clip(scripts), "nonsense")); err == nil ||
 		format() != fmt.Sprint(len(scripts)-2) {
 		t.Fatalf("a failed migration gave error %v and left format %s", err, format())
 	}
 	for range 2 {
-		must(0, migrate(t.Context(), store.writer, scripts))(t)
+		must(0, migrate(t.Context(), store.writer.DB, scripts))(t)
 	}
 	if rows := query(t, path, "SELECT n FROM later"); len(rows) != 1 || format() != fmt.Sprint(len(scripts)) {
 		t.Errorf("got rows %v at format %s, want each script to have run once", rows, format())
@@ -223,16 +223,20 @@ func TestCrawlsShareContentAndDeletingFreesIt(t *testing.T) {
 	must(0, store.Acquire(t.Context(), storage.Lease{Site: "example.test", Token: "expired"}, time.Now()))(t)
 	empty := query(t, path, "PRAGMA page_count")[0]
 	crawl(t, store, site)
-	blobs, urls := count("blobs"), count("urls")
+	shared := func() []string {
+		return []string{count("blobs WHERE kind <> 'shape'"), count("urls"), count("page_contents")}
+	}
+	before := shared()
 	crawl(t, store, site)
-	if count("blobs") != blobs || count("urls") != urls {
-		t.Errorf("a second crawl took blobs from %s to %s and URLs from %s to %s", blobs, count("blobs"), urls, count("urls"))
+	if after := shared(); !slices.Equal(after, before) {
+		t.Errorf("a second crawl took the blobs, URLs and contents from %s to %s", before, after)
 	}
 	for id := range int64(2) {
 		must(0, archive.New(store).DeleteCrawl(t.Context(), "example.test", id+1))(t)
 	}
 	for _, table := range []string{
-		"crawl_records", "urls", "url_links", "page_records", "page_graph", "queue", "blobs", "crawl_blobs",
+		"crawl_records", "urls", "url_links", "page_visits", "page_contents", "page_graph", "queue", "blobs", "blob_keys", "crawl_blobs",
+		"uncounted_blobs",
 	} {
 		if got := count(table); got != "0" {
 			t.Errorf("%s still has %s rows", table, got)

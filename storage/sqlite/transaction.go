@@ -15,6 +15,7 @@ import (
 type transaction struct {
 	ctx             context.Context
 	tx              *sql.Tx
+	writer          *writer              // nil in a migration
 	statements      map[string]*sql.Stmt // closed with tx
 	siteID, crawlID int64                // row ids, once they are found
 	err             error
@@ -41,7 +42,11 @@ func (t *transaction) fail(err error) { t.err = cmp.Or(t.err, err) }
 
 // prepare reports whether a query can run.
 func (t *transaction) prepare(query string) (*sql.Stmt, bool) {
-	if t.err == nil && t.statements[query] == nil {
+	switch {
+	case t.err != nil || t.statements[query] != nil:
+	case t.writer != nil && t.writer.prepared[query] != nil:
+		t.statements[query] = t.tx.StmtContext(t.ctx, t.writer.prepared[query])
+	default:
 		t.statements[query], t.err = t.tx.PrepareContext(t.ctx, query)
 	}
 	return t.statements[query], t.err == nil
@@ -76,21 +81,29 @@ func value[T any](t *transaction, query string, args ...any) (column T) {
 	return column
 }
 
-func all[T any](t *transaction, scan func(*sql.Rows, *T) error, query string, args ...any) (items []T) {
+// each scans every row of a query into the columns, and calls visit.
+func (t *transaction) each(columns []any, visit func(), query string, args ...any) {
 	if statement, ok := t.prepare(query); ok {
 		rows, err := statement.QueryContext(t.ctx, args...)
-		items, t.err = collect(rows, err, func(item *T) error { return scan(rows, item) })
+		_, err = collect(rows, err, func(*struct{}) error {
+			if t.fail(rows.Scan(columns...)); t.err == nil {
+				visit()
+			}
+			return t.err
+		})
+		t.fail(err)
 	}
-	return items
 }
 
-// findLeased finds the site of a lease whose token is good. It returns how often URLs of the site have been deleted.
-func (t *transaction) findLeased(lease storage.Lease) (sweeps int64) {
-	t.scan([]any{&t.siteID, &sweeps}, `SELECT id, sweeps FROM sites WHERE key = ? AND lease_holder = ?`, lease.Site, lease.Token)
+// findLeased finds the site of a lease whose token is good. It returns how often URLs of the site have been deleted,
+// and how many of its blobs' keys are recent.
+func (t *transaction) findLeased(lease storage.Lease) (sweeps int64, recentBlobs int) {
+	t.scan([]any{&t.siteID, &sweeps, &recentBlobs},
+		`SELECT id, sweeps, recent_blobs FROM sites WHERE key = ? AND lease_holder = ?`, lease.Site, lease.Token)
 	if t.siteID == 0 {
 		t.fail(storage.ErrLeaseLost)
 	}
-	return sweeps
+	return sweeps, recentBlobs
 }
 
 func (t *transaction) findCrawl(site string, crawl int64) {
@@ -102,7 +115,7 @@ func (t *transaction) findCrawl(site string, crawl int64) {
 }
 
 // jsonText is how a statement is given a list, which it reads with json_each.
-func jsonText[T []storage.Hash | []string | []int64 | map[int64]int](list T) string {
+func jsonText[T []storage.Hash | []string | []int64 | map[int64]int64](list T) string {
 	text, _ := json.Marshal(list) // Strings and numbers always marshal.
 	return string(text)
 }

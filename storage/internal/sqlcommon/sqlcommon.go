@@ -23,13 +23,25 @@ type Row interface{ Scan(columns ...any) error }
 
 // ScanPage reads a page from its URL, its final URL and the [PageColumns].
 func ScanPage(row Row, page *storage.Page) error {
+	return ScanPageWith(row, page, func(rest string) ([]byte, error) { return []byte(rest), nil })
+}
+
+// ScanPageWith is [ScanPage] for a row with more columns, from which and from p.rest whole makes the page's JSON.
+func ScanPageWith(row Row, page *storage.Page, whole func(rest string) ([]byte, error), more ...any) error {
 	var graph storage.Graph
-	var pageRest, graphRest []byte
-	err := row.Scan(&page.URL, &page.FinalURL, &page.Outcome, &page.Reason, &page.Status,
+	var rest string
+	var graphRest []byte
+	err := row.Scan(slices.Concat([]any{
+		&page.URL, &page.FinalURL, &page.Outcome, &page.Reason, &page.Status,
 		&page.ContentType, &page.Size, &page.ContentHash, &page.Title, &page.Description, &page.H1, &page.WordCount,
-		&page.Language, &page.Canonical, &page.Indexable, &page.Blobs.Links, &pageRest,
+		&page.Language, &page.Canonical, &page.Indexable, &page.Blobs.Links, &rest,
 		&graph.InSitemap, &graph.Depth, &graph.Inbound, &graph.Outbound,
-		&graph.LinkScore, &graph.DuplicateGroup, &graphRest)
+		&graph.LinkScore, &graph.DuplicateGroup, &graphRest,
+	}, more)...)
+	if err != nil {
+		return err
+	}
+	pageRest, err := whole(rest)
 	if err != nil {
 		return err
 	}

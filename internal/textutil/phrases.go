@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Number writes a count with commas between its thousands.
@@ -44,8 +45,13 @@ func IsStockPhrase(anchor string) bool {
 	if len(anchor) > longest {
 		return false
 	}
+	phrase := strings.TrimFunc(anchor, isOrnament)
+	lower := make([]byte, 0, longest)
+	for _, r := range phrase {
+		lower = utf8.AppendRune(lower, unicode.ToLower(r))
+	}
 	// In API references "link" and "this" are names, and "more" is a command, so only a capital makes them stock.
-	switch phrase := strings.Trim(anchor, " .…!>»›→[]()"); strings.ToLower(phrase) {
+	switch string(lower) {
 	case "click here", "here", "read more", "learn more", "see more", "more info",
 		"more information", "find out more", "this page", "this link",
 		"continue reading", "hier", "hier klicken", "mehr", "weiterlesen",
@@ -55,6 +61,14 @@ func IsStockPhrase(anchor string) bool {
 		return true
 	case "more":
 		return phrase != "more"
+	}
+	return false
+}
+
+func isOrnament(r rune) bool {
+	switch r {
+	case ' ', '.', '…', '!', '>', '»', '›', '→', '[', ']', '(', ')':
+		return true
 	}
 	return false
 }

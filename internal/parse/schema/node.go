@@ -236,7 +236,7 @@ func sameHeadline(a, b string) bool {
 // coarse to compare with another date.
 func ParseDate(text string) time.Time {
 	text = strings.TrimSpace(text)
-	if len(text) > 64 {
+	if text == "" || len(text) > 64 {
 		return time.Time{}
 	}
 	// Templates put spaces before the time and the zone.

@@ -139,7 +139,7 @@ func judgeCanonicals(p *Pass) *canonicalVerdict {
 		verdict.rule, verdict.Fault = judgeCanonical(p, page)
 		switch verdict.rule {
 		case "canonical.invalid", "canonical.conflict", "canonical.scheme", "canonical.to-home", "canonical.off-site":
-			engine.Shared(p, trackUsage).of(page.Record).canonicalCause = engine.CauseID(verdict.rule, verdict.Cause)
+			engine.Shared(p, trackUsage).canonicalCauses[page.Record] = engine.CauseID(verdict.rule, verdict.Cause)
 		}
 	})
 	return verdict

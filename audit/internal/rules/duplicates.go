@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
@@ -146,20 +148,44 @@ func (c copySet) cause() string {
 
 // groupBy returns the judged pages that share a key other than "". The groups are in no order, and each has its best linked first.
 func groupBy(p *Pass, key func(*Record) string) (groups [][]*Record) {
-	byKey := map[string][]*Record{}
+	// Most keys are unique, so only those whose hashes are not get a place in the map.
+	var pages []*Record
+	var hashes []uint64
 	for r := range p.Records() {
-		if r.Judged() {
+		if !r.Judged() {
+			continue
+		}
+		if k := key(r); k != "" {
+			pages = append(pages, r)
+			hashes = append(hashes, xxhash.Sum64String(k))
+		}
+	}
+	byKey, isRepeated := map[string][]*Record{}, repeated(hashes)
+	for i, r := range pages {
+		if isRepeated[hashes[i]] {
 			k := key(r)
 			byKey[k] = append(byKey[k], r)
 		}
 	}
-	for k, group := range byKey {
-		if k != "" && len(group) > 1 {
+	for _, group := range byKey {
+		if len(group) > 1 {
 			slices.SortStableFunc(group, func(a, b *Record) int { return cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore) })
 			groups = append(groups, group)
 		}
 	}
 	return groups
+}
+
+// repeated returns the numbers that a list has more than once.
+func repeated(numbers []uint64) map[uint64]bool {
+	sorted, found := slices.Clone(numbers), map[uint64]bool{}
+	slices.Sort(sorted)
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i] == sorted[i-1] {
+			found[sorted[i]] = true
+		}
+	}
+	return found
 }
 
 // twin returns the URL of the best linked of some pages other than one.
@@ -188,12 +214,17 @@ func findDuplicates(p *Pass) *duplicates {
 		d.add(set)
 	}
 	// Markup can hold a token or the page's own URL, so variants may agree in their text alone.
+	sharesText := map[*Record]bool{}
+	for _, pages := range groupBy(p, func(r *Record) string { return string(r.Blobs.Text) }) {
+		for _, r := range pages {
+			sharesText[r] = true
+		}
+	}
 	sameText := func(r *Record) string {
-		key := d.uncopiedVariant(r)
-		if key == "" || r.Blobs.Text == "" || isMinimal(p) {
+		if !sharesText[r] || d.original[r] != nil || isMinimal(p) {
 			return ""
 		}
-		return key + " " + string(r.Blobs.Text)
+		return d.uncopiedVariant(r) + " " + string(r.Blobs.Text)
 	}
 	for _, pages := range groupBy(p, sameText) {
 		d.add(copySet{pages, "content.url-variant"})
@@ -239,8 +270,8 @@ func (d *duplicates) compete(p *Pass, pages []*Record) bool {
 
 // translates reports whether either page's hreflang names the other. A missing return link is another rule's.
 func translates(p *Pass, a, b *Record) bool {
-	_, aNamesB := slices.BinarySearch(usageOf(p, a).translations, b.URL)
-	_, bNamesA := slices.BinarySearch(usageOf(p, b).translations, a.URL)
+	_, aNamesB := slices.BinarySearch(translationsOf(p, a), b.URL)
+	_, bNamesA := slices.BinarySearch(translationsOf(p, b), a.URL)
 	return aNamesB || bNamesA
 }
 

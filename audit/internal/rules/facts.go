@@ -6,7 +6,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
-	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -148,105 +147,27 @@ func schemaOf(p *Pass, page *Page) *schema.Graph {
 	return last.graph
 }
 
-// usage is how the site refers to one URL. It is whole once every page has been read.
-type usage struct {
-	// linkers counts the other pages whose links land here, and followers those whose links may be followed. Neither has utility pages.
-	linkers, followers       int
-	lastLinker, lastFollower *Record
-	// These say what leads here: a link, another URL's redirects, or a canonical, hreflang, next or prev.
-	linked, redirectedTo, referenced bool
-	// translations are the URLs that its hreflang names, sorted.
-	translations []string
-	// declaresCanonical is true if it has a canonical anywhere, valid or not.
-	declaresCanonical bool
-	// canonicalCause is the cause of a canonical that is plainly a mistake.
-	canonicalCause string
+// isPlainLink reports whether a link is an a element that leads straight to an ok page, and has nothing else to it.
+func isPlainLink(page *Page, link *Link) bool {
+	return link.Target.OK() && link.Kind == storage.LinkAnchor && link.Rel == "" && link.Href == "" && !isInsecure(page, link)
 }
 
-// usages is by a record's Index. Most URLs of a capped crawl are named by a sitemap alone, and have none.
-type usages []*usage
-
-// of returns the usage to write to.
-func (all usages) of(r *Record) *usage {
-	if all[r.Index] == nil {
-		all[r.Index] = new(usage)
-	}
-	return all[r.Index]
+// lastOddLinks is the answer of oddLinks for the page that was last asked about.
+type lastOddLinks struct {
+	page  *Record
+	links []*Link
 }
 
-func usageOf(p *Pass, r *Record) usage {
-	if use := engine.Shared(p, trackUsage)[r.Index]; use != nil {
-		return *use
-	}
-	return usage{}
-}
-
-// followersOf counts the pages with a followed link to a page. The graph also has those that link by way of a utility URL.
-func followersOf(p *Pass, r *Record) int {
-	use := usageOf(p, r)
-	return use.followers + max(r.Graph.Inbound-use.linkers, 0)
-}
-
-func trackUsage(p *Pass) usages {
-	all := make(usages, countRecords(p, anyPage))
-	for r := range p.Records() {
-		if !isRedirect(r) {
-			continue
-		}
-		for _, hop := range r.Redirects[min(1, len(r.Redirects)):] {
-			if through := p.Record(hop.URL); through != nil {
-				all.of(through).redirectedTo = true
+// oddLinks returns those of a page's links that are not [isPlainLink].
+func oddLinks(p *Pass, page *Page) []*Link {
+	last := engine.Shared(p, func(*Pass) *lastOddLinks { return new(lastOddLinks) })
+	if last.page != page.Record {
+		*last = lastOddLinks{page.Record, last.links[:0]}
+		for i := range page.Links {
+			if link := &page.Links[i]; !isPlainLink(page, link) {
+				last.links = append(last.links, link)
 			}
 		}
-		if r.Final() != nil {
-			all.of(r.Final()).redirectedTo = true
-		}
 	}
-	p.EachPage(func(page *Page) {
-		all.noteLinks(page)
-		all.noteRelations(p, page)
-	})
-	return all
-}
-
-func (all usages) noteLinks(page *Page) {
-	for i := range page.Links {
-		link := &page.Links[i]
-		if link.Target == nil || link.Target.Final() == nil || link.Target.Final() == page.Record {
-			continue
-		}
-		if link.Target.Utility() && fetch.RedirectsForNow(link.Target.Page) { // It may lead elsewhere next time.
-			continue
-		}
-		use := all.of(link.Target.Final())
-		use.linked = true
-		if use.lastLinker != page.Record {
-			use.linkers++
-			use.lastLinker = page.Record
-		}
-		if use.lastFollower != page.Record && !link.Nofollow() {
-			use.followers++
-			use.lastFollower = page.Record
-		}
-	}
-}
-
-func (all usages) noteRelations(p *Pass, page *Page) {
-	own := all.of(page.Record)
-	for _, relation := range page.Details.Relations {
-		own.declaresCanonical = own.declaresCanonical || relation.Rel == "canonical"
-		if relation.Source == storage.SourceBody || relation.URL == "" {
-			continue
-		}
-		if target := p.Record(relation.URL); target != nil {
-			relation.URL = target.URL // The record's copy is in memory anyway.
-			if page.Judged() || relation.Rel == "canonical" && !isNoindex(page.Record) {
-				all.of(target).referenced = true
-			}
-		}
-		if relation.Rel == "alternate" {
-			own.translations = append(own.translations, relation.URL)
-		}
-	}
-	slices.Sort(own.translations)
+	return last.links
 }

@@ -20,7 +20,7 @@ func hrefRules() []Rule {
 			"One whose text spells out that address, as in a tutorial, is passed over.",
 		Why: "It works for nobody else.",
 		Fix: "Link to the public URL.",
-		Check: perLink(func(p *Pass, _ *Page, link *Link) {
+		Check: perOddLink(func(p *Pass, _ *Page, link *Link) {
 			if !link.Internal && isOnOwnMachine(link.URL) && !urls.IsLocal(p.Home) &&
 				(!urls.IsWeb(link.URL) || !strings.Contains(link.Anchor, urls.Origin(link.URL))) {
 				reportHref(p, link, link.URL, "Links to "+short(p, link.URL)+", which is on the visitor's own machine")
@@ -31,7 +31,7 @@ func hrefRules() []Rule {
 		When: "An href cannot be parsed, or its scheme looks like a typing error. A bare https:// on a page with scripts is passed over.",
 		Why:  "The link leads nowhere.",
 		Fix:  "Correct the href.",
-		Check: perLink(func(p *Pass, page *Page, link *Link) {
+		Check: perOddLink(func(p *Pass, page *Page, link *Link) {
 			doubled := strings.Contains(link.URL, "://http")
 			switch name := scheme(link.URL); {
 			case link.Kind == storage.LinkScript || link.Internal || awaitsScript(page, link):
@@ -51,7 +51,7 @@ func hrefRules() []Rule {
 			"it goes to one. Hidden links, and buttons such as those that share or add to a cart, are passed over.",
 		Why: "Crawlers follow only an href with a URL.",
 		Fix: "Put the URL in href.",
-		Check: perLink(func(p *Pass, _ *Page, link *Link) {
+		Check: perOddLink(func(p *Pass, _ *Page, link *Link) {
 			if link.Kind == storage.LinkScript && !link.Hidden && textcheck.LeadsToPage(link.Href, link.Anchor) {
 				p.Report(Fault{
 					Message: "Has a link that only a script can follow", Evidence: describeLink(link) + " runs " + link.Href,
@@ -64,7 +64,7 @@ func hrefRules() []Rule {
 		When: "A tel: link has no number to dial, or a mailto: link no valid address. A bare one on a page with scripts is passed over.",
 		Why:  "The call or the message does not reach you.",
 		Fix:  "Write it as tel:+442079460000 or mailto:name@example.com.",
-		Check: perLink(func(p *Pass, page *Page, link *Link) {
+		Check: perOddLink(func(p *Pass, page *Page, link *Link) {
 			switch name, rest, _ := strings.Cut(link.URL, ":"); {
 			case awaitsScript(page, link):
 			case name == "tel" && !textcheck.IsDialable(rest):
@@ -122,7 +122,7 @@ func urlRules() []Rule {
 			"A campaign's tags are passed over on a link to another host, or to the page itself for sharing.",
 		Why:   "Engines see another URL for the same page, and analytics lose where the visitor came from.",
 		Fix:   "Link to the bare URL. Keep sessions in cookies.",
-		Check: perLink(checkParameters),
+		Check: perOddLink(checkParameters),
 	}, {
 		ID: "url.trap", Severity: Warning, Title: "Crawler traps", Minimal: true,
 		When: "Links lead to URLs without end, by repeating path segments or combining parameters, " +

@@ -20,7 +20,7 @@ func linkRules() []Rule {
 			"and a 403 is a warning, since it may be for members.",
 		Why: "Visitors reach an error, and the link passes nothing on.",
 		Fix: "Correct or remove the link, or bring the target back or redirect it.",
-		Check: perLink(func(p *Pass, _ *Page, link *Link) {
+		Check: perOddLink(func(p *Pass, _ *Page, link *Link) {
 			unknownIfUnread(p, link)
 			target := link.Target
 			if !target.Fails() || target.Locked() || target.Utility() {
@@ -59,7 +59,7 @@ func linkRules() []Rule {
 			"Links that visitors wrote (rel ugc) and links to utility URLs are passed over.",
 		Why:   "The link passes no weight to a page that you want found.",
 		Fix:   "Remove the rel value, or mark the target noindex if it should stay out of search.",
-		Check: perLink(checkNofollow), AlsoJudges: anyPage,
+		Check: perOddLink(checkNofollow), AlsoJudges: anyPage,
 	}}
 }
 
@@ -124,7 +124,9 @@ func checkFragments(p *Pass) {
 			hashes[i] = xxhash.Sum64String(id)
 		}
 		slices.Sort(hashes)
-		ids[page.Record] = hashes
+		if len(hashes) > 0 {
+			ids[page.Record] = hashes
+		}
 		for _, ref := range waiting[page.Record] {
 			check(ref)
 		}
@@ -139,11 +141,13 @@ func checkFragments(p *Pass) {
 				continue
 			}
 			ref := reference{page.Record, link.Target, textcheck.NamedPart(link.Fragment)}
-			if _, seen := ids[link.Target.Final()]; seen && ref.fragment != "" {
+			switch final := link.Target.Final(); {
+			case ref.fragment == "" || final.Utility(): // The rule is shown no utility page.
+			case final.Index <= page.Index:
 				check(ref)
-			} else if ref.fragment != "" {
+			default:
 				ref.fragment = strings.Clone(ref.fragment)
-				waiting[link.Target.Final()] = append(waiting[link.Target.Final()], ref)
+				waiting[final] = append(waiting[final], ref)
 			}
 		}
 	})

@@ -88,7 +88,7 @@ const (
 func flawCause(p *Pass, r *Record, kind flaw) (key, partOf string) {
 	partOf = widerCause(p, r, kind)
 	if kind == flawCanonicalized {
-		partOf = usageOf(p, r).canonicalCause
+		partOf = engine.Shared(p, trackUsage).canonicalCauses[r]
 	}
 	if kind == flawNoindex { // These are one cause, whether or not that is part of another.
 		return string(kind), partOf

@@ -23,7 +23,7 @@ func redirectRules() []Rule {
 		When:  "An internal link leads to a redirect within the site, and no other rule says more about that.",
 		Why:   "Each visit costs an extra request, and the link breaks on the day that the redirect is dropped.",
 		Fix:   "Link straight to where it leads.",
-		Check: perLink(checkLinkedRedirects), FixedAtTarget: answers, AlsoJudges: anyPage,
+		Check: perOddLink(checkLinkedRedirects), FixedAtTarget: answers, AlsoJudges: anyPage,
 	}, {
 		ID: "redirect.chain", Severity: Warning, Title: "Redirect chains", Local: true, Minimal: true,
 		When: "A URL takes {chain_hops} hops to reach its page; an error from {chain_error_hops}.",
@@ -95,7 +95,7 @@ func redirectRules() []Rule {
 		When:  "An internal link leads to a redirect that changes only a trailing slash or the case of letters.",
 		Why:   "Each visit costs an extra request for no gain.",
 		Fix:   "Write the link as the page's own URL is written.",
-		Check: perLink(checkLinkedRedirects), FixedAtTarget: answers, AlsoJudges: anyPage,
+		Check: perOddLink(checkLinkedRedirects), FixedAtTarget: answers, AlsoJudges: anyPage,
 	}}
 }
 

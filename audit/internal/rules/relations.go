@@ -93,7 +93,7 @@ func relationRules() []Rule {
 		Why:  "hreflang is no link: it passes no weight, and visitors cannot follow it.",
 		Fix:  "Add a language switcher made of plain links.",
 		Check: given(needsAllLinks, perRecord(func(p *Pass, r *Record) {
-			for _, url := range usageOf(p, r).translations {
+			for _, url := range translationsOf(p, r) {
 				if target := p.Record(url); r.Judged() && target.Judged() && target != r && target.Graph.Inbound == 0 && url != p.Home {
 					p.Report(Fault{
 						URL: url, Message: "Is named by an hreflang, but no page links to it",
@@ -160,7 +160,7 @@ func checkReturnLinks(p *Pass, r *Record) {
 	if !r.Judged() {
 		return
 	}
-	for _, url := range usageOf(p, r).translations {
+	for _, url := range translationsOf(p, r) {
 		target := knownTarget(p, url)
 		unknownIfKeptOut(p, target)
 		// If it names a URL that leads here, its entry is at fault, and that is a bad target.
@@ -174,7 +174,7 @@ func checkReturnLinks(p *Pass, r *Record) {
 
 // noneLeadsTo reports whether it is sure that no URL in the hreflang of one page leads to another. One that was not read might.
 func noneLeadsTo(p *Pass, from, page *Record) bool {
-	named := usageOf(p, from).translations
+	named := translationsOf(p, from)
 	if slices.ContainsFunc(named, func(url string) bool { return leadsTo(p.Record(url), page) }) {
 		return false
 	}

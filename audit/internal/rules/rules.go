@@ -77,10 +77,11 @@ func perRecord(check func(*Pass, *Record)) func(*Pass) {
 	return func(p *Pass) { eachRecord(p, func(r *Record) { check(p, r) }) }
 }
 
-func perLink(check func(*Pass, *Page, *Link)) func(*Pass) {
+// perOddLink passes over the links that are [isPlainLink], which most are.
+func perOddLink(check func(*Pass, *Page, *Link)) func(*Pass) {
 	return perPage(func(p *Pass, page *Page) {
-		for i := range page.Links {
-			check(p, page, &page.Links[i])
+		for _, link := range oddLinks(p, page) {
+			check(p, page, link)
 		}
 	})
 }

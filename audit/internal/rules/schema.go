@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -86,11 +87,24 @@ func detailName(kind business.Kind) string {
 	return map[business.Kind]string{business.Address: "address", business.Phone: "phone number", business.Hours: "opening hours"}[kind]
 }
 
+// lastBusiness is the details that were last decoded. Most pages of a site have the same.
+type lastBusiness struct {
+	extracted []storage.Extracted
+	details   business.Details
+	isWhole   bool
+}
+
 // businessDetails returns what the crawl's extractor read of the page. If it had none, isWhole is false and the
 // details are those of the structured data and the links.
-func businessDetails(page *Page) (_ business.Details, isWhole bool) {
-	if details, isWhole := business.Extracted(page.Page); isWhole {
-		return details, true
+func businessDetails(p *Pass, page *Page) (_ business.Details, isWhole bool) {
+	last := engine.Shared(p, func(*Pass) *lastBusiness { return new(lastBusiness) })
+	isSame := func(a, b storage.Extracted) bool { return a.Name == b.Name && bytes.Equal(a.Value, b.Value) }
+	if !slices.EqualFunc(last.extracted, page.Extracted, isSame) {
+		last.extracted = page.Extracted
+		last.details, last.isWhole = business.Extracted(page.Page)
+	}
+	if last.isWhole {
+		return last.details, true
 	}
 	var links []storage.Link
 	for i := range page.Links {
@@ -111,7 +125,7 @@ func checkBusinessStated(p *Pass) {
 	partOf := map[business.Kind]string{}
 	var unsearched []*Record
 	p.EachPage(func(page *Page) {
-		details, isWhole := businessDetails(page)
+		details, isWhole := businessDetails(p, page)
 		if !isWhole {
 			unsearched = append(unsearched, page.Record)
 		}
@@ -157,7 +171,7 @@ func checkBusinessAgrees(p *Pass) {
 	var statements []business.Statement
 	p.EachIndexable(func(page *Page) {
 		if len(page.Details.StructuredData) > 0 {
-			details, _ := businessDetails(page)
+			details, _ := businessDetails(p, page)
 			for _, location := range details.Locations {
 				statements = append(statements, business.Statement{URL: page.URL, Location: location})
 			}

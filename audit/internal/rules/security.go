@@ -33,7 +33,7 @@ func securityRules() []Rule {
 		When:  "An HTTPS page links to an http URL of its own site. Such links to other sites are one notice.",
 		Why:   "The visitor leaves the secure connection, if only until a redirect brings them back.",
 		Fix:   "Change the link to https.",
-		Check: perLink(checkInsecureLinks), AlsoJudges: anyPage,
+		Check: perOddLink(checkInsecureLinks), AlsoJudges: anyPage,
 	}, {
 		ID: "security.form", Severity: Error, Title: "Insecure forms", Local: true, Utility: true, NeedsLive: LiveScheme,
 		When: "A form is on an HTTP page or is sent to one, on a public host.",

@@ -131,14 +131,18 @@ func sitemapRules() []Rule {
 		Why:       "Engines ignore a lastmod that proves inaccurate.",
 		Fix:       "Take both dates from the same field.",
 		Check: given(needsSitemaps, perIndexable(func(p *Pass, page *Page) {
-			listed, own := listingOf(p, page.Record).lastModified, schemaOf(p, page).Modified()
+			listed := listingOf(p, page.Record).lastModified
+			if listed.IsZero() {
+				return
+			}
+			own := schemaOf(p, page).Modified()
 			if own.IsZero() {
 				own = schema.ParseDate(metaTag(page, "article:modified_time"))
 			}
-			if !listed.IsZero() && own.IsZero() && isMinimal(p) {
+			if own.IsZero() && isMinimal(p) {
 				p.Unknown("the crawl did not keep the pages' meta tags", page.URL)
 			}
-			if listed.IsZero() || own.IsZero() {
+			if own.IsZero() {
 				return
 			}
 			if days := int(listed.Sub(own) / day); days > p.Thresholds.LastmodAheadDays || -days > p.Thresholds.LastmodBehindDays {

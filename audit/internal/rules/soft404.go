@@ -53,24 +53,28 @@ func notFoundWording(p *Pass, page *Page) string {
 
 // checkSoftNotFoundLinks keeps the linkers of each URL that may be a soft 404, since its page can come after theirs.
 func checkSoftNotFoundLinks(p *Pass) {
-	wordings, linkers := map[*Record]string{}, map[*Record][]*Record{}
-	mayBeMissing := func(r *Record) bool {
-		wording, shown := wordings[r]
-		return wording != "" || !shown && r.OK() && (r.WordCount <= pagekind.MaxNotFoundWords || isNoindex(r))
-	}
+	wordings := map[*Record]string{}
+	linkers := map[*Record][]*Record{}
 	p.EachPage(func(page *Page) {
-		wordings[page.Record] = notFoundWording(p, page)
-		if wordings[page.Record] != "" { // Its links are the error page's.
+		if wording := notFoundWording(p, page); wording != "" { // Its links are the error page's.
+			wordings[page.Record] = wording
 			return
 		}
-		for i := range page.Links {
-			link := &page.Links[i]
+		delete(linkers, page.Record)
+		for _, link := range oddLinks(p, page) {
 			unknownIfUnread(p, link)
-			if link.Target == nil || !mayBeMissing(link.Target.Final()) {
+		}
+		for i := range page.Links {
+			target := page.Links[i].Target
+			if target == nil || i > 0 && target == page.Links[i-1].Target {
 				continue
 			}
-			if known := linkers[link.Target]; len(known) == 0 || known[len(known)-1] != page.Record {
-				linkers[link.Target] = append(known, page.Record)
+			final := target.Final()
+			if final == nil || wordings[final] == "" && (final.Index <= page.Index || !mayBeMissing(final)) {
+				continue
+			}
+			if known := linkers[target]; len(known) == 0 || known[len(known)-1] != page.Record {
+				linkers[target] = append(known, page.Record)
 			}
 		}
 	})
@@ -79,6 +83,11 @@ func checkSoftNotFoundLinks(p *Pass) {
 			reportSoftNotFoundLinks(p, linkers[target], target, wording)
 		}
 	})
+}
+
+// mayBeMissing reports whether a record alone leaves open that its page is a soft 404.
+func mayBeMissing(r *Record) bool {
+	return r.OK() && (r.WordCount <= pagekind.MaxNotFoundWords || isNoindex(r))
 }
 
 func reportSoftNotFoundLinks(p *Pass, linkers []*Record, target *Record, wording string) {

@@ -35,8 +35,9 @@ func checkStaging(p *Pass) {
 				p.Report(Fault{Message: "Refers to " + host + ", a staging copy of the site", Evidence: evidence, Subject: url, Cause: host})
 			}
 		}
+		own := urls.Origin(page.URL) + "/"
 		for i := range page.Links {
-			if link := &page.Links[i]; hosts.judge(link.URL) != urls.NotStaging {
+			if link := &page.Links[i]; !strings.HasPrefix(link.URL, own) && hosts.judge(link.URL) != urls.NotStaging {
 				isMeant := announcesStaging.MatchString(link.Anchor) && !strings.Contains(link.Anchor, urls.Host(link.URL))
 				report(link.URL, describeLink(link)+" leads to "+link.URL, needed(isMeant))
 			}

@@ -174,14 +174,22 @@ func rivals(texts []string) (distinct []string) {
 	return distinct
 }
 
+// width returns how many columns a text takes.
+func width(text string) int {
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return uniseg.StringWidth(text)
+	}
+	return len(text)
+}
+
 func isWider(text string, columns int) bool {
-	return len(text) > columns && uniseg.StringWidth(text) > columns // No character takes more columns than bytes.
+	return len(text) > columns && width(text) > columns // No character takes more columns than bytes.
 }
 
 func (l label) checkWide(p *Pass, page *Page, most int) {
 	if text := strings.TrimSpace(l.first(page.Record)); isWider(text, most) {
 		p.Report(Fault{
-			Message:  fmt.Sprintf("Its %s is %s columns wide; about %d are shown", l.name, textutil.Number(uniseg.StringWidth(text)), most),
+			Message:  fmt.Sprintf("Its %s is %s columns wide; about %d are shown", l.name, textutil.Number(width(text)), most),
 			Evidence: phrase.Quote(text),
 		})
 	}
@@ -193,7 +201,7 @@ func checkShortTitle(p *Pass, page *Page) {
 		return
 	}
 	p.Report(Fault{
-		Message:  fmt.Sprintf("Its title is only %s wide", textutil.Plural(uniseg.StringWidth(page.Title), "column")),
+		Message:  fmt.Sprintf("Its title is only %s wide", textutil.Plural(width(page.Title), "column")),
 		Evidence: phrase.Quote(page.Title),
 	})
 }

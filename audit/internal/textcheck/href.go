@@ -49,7 +49,12 @@ func IsMailable(mailto string) bool {
 // NamedPart returns what of a fragment names an element, or "" if it is for the browser or a script.
 func NamedPart(fragment string) string {
 	fragment, _, _ = strings.Cut(fragment, ":~:")
-	isRoute := strings.HasPrefix(fragment, "!") || strings.HasPrefix(fragment, "/") || strings.ContainsAny(urls.Unescape(fragment), "=?")
+	plain := fragment
+	if strings.Contains(plain, "%") {
+		plain = urls.Unescape(plain)
+	}
+	isRoute := strings.HasPrefix(fragment, "!") || strings.HasPrefix(fragment, "/") ||
+		strings.Contains(plain, "=") || strings.Contains(plain, "?")
 	if isRoute || fragment == "0" || strings.EqualFold(fragment, "top") {
 		return ""
 	}

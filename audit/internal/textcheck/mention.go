@@ -15,11 +15,17 @@ var (
 
 // FindFiller is [FindPlaceholder], but passes over a mention such as “Lorem ipsum generator”.
 func FindFiller(text string) int {
+	if !strings.Contains(text, "psum") && !strings.Contains(text, "PSUM") { // A rare first letter makes this quick.
+		return -1
+	}
 	return findUse(text, FindPlaceholder, func(at int) bool { return !filler.MatchString(text[at:]) })
 }
 
 // FindGarbled is [FindMojibake], but passes over a character that is quoted as an example.
 func FindGarbled(text string) int {
+	if !strings.Contains(text, "\xc3") && !strings.Contains(text, "\xef") { // Each mark starts with one of these bytes.
+		return -1
+	}
 	return findUse(text, FindMojibake, func(at int) bool {
 		_, size := utf8.DecodeLastRuneInString(text[:at])
 		return quotedCharacter.MatchString(text[at-size:])

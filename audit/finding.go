@@ -1,7 +1,8 @@
 package audit
 
 import (
-	"fmt"
+	"encoding/binary"
+	"encoding/hex"
 	"iter"
 	"slices"
 	"strconv"
@@ -76,7 +77,9 @@ type Cause struct {
 
 type hit = engine.Hit
 
-func findingID(identity uint64) string { return fmt.Sprintf("%016x", identity) }
+func findingID(identity uint64) string {
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(make([]byte, 0, 8), identity))
+}
 
 func parseFindingID(id string) (identity uint64, ok bool) {
 	identity, err := strconv.ParseUint(id, 16, 64)
@@ -118,7 +121,7 @@ func (c Cause) with(hits []hit) Cause {
 			c.Severity = h.Note.Severity
 		}
 	}
-	c.URLs = len(urlsOf(c))
+	c.URLs = countURLs(c)
 	if c.setting != nil {
 		own := c.ownHits()
 		c.Summary = c.setting.Summary(own, c.siteWide(own))
@@ -152,7 +155,7 @@ func (c Cause) ownHits() []hit {
 }
 
 func urlsOf(causes ...Cause) map[string]bool {
-	urls := make(map[string]bool, causes[0].Count)
+	urls := map[string]bool{}
 	for _, cause := range causes {
 		for _, h := range cause.hits {
 			urls[h.URL] = true
@@ -161,25 +164,36 @@ func urlsOf(causes ...Cause) map[string]bool {
 	return urls
 }
 
+func countURLs(causes ...Cause) int {
+	if len(causes) == 1 && engine.OnePerURL(causes[0].hits) {
+		return len(causes[0].hits)
+	}
+	return len(urlsOf(causes...))
+}
+
 // identitySet is the identities of some findings, sorted.
 type identitySet []uint64
 
-// identitiesIn returns those of some causes' findings that are at least as bad as a severity.
-func identitiesIn(causes []Cause, atLeast Severity) (set identitySet) {
+func identitiesIn(causes []Cause) identitySet {
+	size := 0
+	for _, cause := range causes {
+		size += len(cause.hits)
+	}
+	set := make(identitySet, 0, size)
 	for _, cause := range causes {
 		for _, h := range cause.hits {
-			if h.Note.Severity.AtLeast(atLeast) {
-				set = append(set, h.Identity())
-			}
+			set = append(set, h.Identity())
 		}
 	}
 	slices.Sort(set)
 	return set
 }
 
-func identities(hits []hit) identitySet { return identitiesIn([]Cause{{hits: hits}}, Notice) }
+func identities(hits []hit) identitySet { return identitiesIn([]Cause{{hits: hits}}) }
 
-func (s identitySet) has(h hit) bool {
-	_, found := slices.BinarySearch(s, h.Identity())
+func (s identitySet) has(h hit) bool { return s.hasIdentity(h.Identity()) }
+
+func (s identitySet) hasIdentity(identity uint64) bool {
+	_, found := slices.BinarySearch(s, identity)
 	return found
 }

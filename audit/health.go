@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/segment"
@@ -70,13 +71,16 @@ func (r *Result) Breakdown(ctx context.Context, store storage.Storage, crawl *ar
 		return nil, err
 	}
 	b := newBreakdown(crawl, segments)
-	partsOf, err := b.sorter(site)
+	partsOf, err := b.sorter()
 	if err != nil {
 		return nil, err
 	}
 	countPages(site, r.Causes, partsOf)
-	for health, causes := range divide(r.Causes, newScale(site), partsOf) {
-		health.countCauses(causes)
+	scale := newScale(site)
+	for _, cause := range r.Causes {
+		for health, hits := range divide(cause, site, partsOf) {
+			health.countCause(scale.narrow(cause, hits))
+		}
 	}
 	if len(b.Templates) == 0 && b.Whole.Pages > 0 {
 		b.Unknown = "the crawl was stored by an earlier release, which did not look for templates or utility URLs"
@@ -106,11 +110,13 @@ func newBreakdown(crawl *archive.Crawl, segments []segment.Segment) *Breakdown {
 	return b
 }
 
-// sorter returns a function that gives the healths which a URL counts towards.
-func (b *Breakdown) sorter(site *model.Site) (func(url string) []*Health, error) {
-	templates := map[string]*Health{}
+// sorter gives the healths which a URL counts towards. Its row may be nil.
+type sorter func(url string, row *model.Row) []*Health
+
+func (b *Breakdown) sorter() (sorter, error) {
+	whole, templates := []*Health{&b.Whole}, map[string][]*Health{}
 	for i := range b.Templates {
-		templates[b.Templates[i].Name] = &b.Templates[i].Health
+		templates[b.Templates[i].Name] = []*Health{&b.Whole, &b.Templates[i].Health}
 	}
 	selections := make([]segment.Selection, len(b.Segments))
 	for i, s := range b.Segments {
@@ -119,26 +125,32 @@ func (b *Breakdown) sorter(site *model.Site) (func(url string) []*Health, error)
 			return nil, err
 		}
 	}
-	return remembering(func(url string) []*Health {
-		parts := []*Health{&b.Whole}
-		if row := site.Row(url); row != nil && templates[row.Graph.Template] != nil {
-			parts = append(parts, templates[row.Graph.Template])
-		}
+	segmentsOf := remembering(func(url string) (parts []*Health) {
 		for i, selection := range selections {
 			if selection.Has(url) {
 				parts = append(parts, &b.Segments[i].Health)
 			}
 		}
 		return parts
-	}), nil
+	})
+	return func(url string, row *model.Row) []*Health {
+		parts := whole
+		if row != nil && templates[row.Graph.Template] != nil {
+			parts = templates[row.Graph.Template]
+		}
+		if len(selections) == 0 {
+			return parts
+		}
+		return slices.Concat(parts, segmentsOf(url))
+	}, nil
 }
 
-func countPages(site *model.Site, causes []Cause, partsOf func(url string) []*Health) {
-	faulty := map[string]bool{}
+func countPages(site *model.Site, causes []Cause, partsOf sorter) {
+	faulty := make([]bool, len(site.Rows))
 	for _, cause := range causes {
 		for _, h := range cause.hits {
-			if h.Note.Severity.AtLeast(Warning) {
-				faulty[h.URL] = true
+			if row := h.RowIn(site); row != nil && h.Note.Severity.AtLeast(Warning) {
+				faulty[row.ID] = true
 			}
 		}
 	}
@@ -146,8 +158,8 @@ func countPages(site *model.Site, causes []Cause, partsOf func(url string) []*He
 		if page.Utility() {
 			continue
 		}
-		for _, health := range partsOf(page.URL) {
-			health.countPage(page, faulty[page.URL])
+		for _, health := range partsOf(page.URL, page) {
+			health.countPage(page, faulty[page.ID])
 		}
 	}
 }
@@ -166,32 +178,41 @@ func (h *Health) countPage(page *model.Row, isFaulty bool) {
 	h.HealthyShare = math.Round(float64(h.Healthy)/float64(h.Pages)*1e6) / 1e6
 }
 
-// divide gives each part its share of each cause, in one pass over the findings.
-func divide(causes []Cause, scale scale, partsOf func(url string) []*Health) map[*Health][]Cause {
-	divided := map[*Health][]Cause{}
-	for _, cause := range causes {
-		shares := map[*Health][]hit{}
-		for _, h := range cause.hits {
-			for _, part := range partsOf(h.URL) {
-				shares[part] = append(shares[part], h)
+// divide gives each part its share of a cause's hits. One that has them all gets no copy.
+func divide(cause Cause, site *model.Site, partsOf sorter) map[*Health][]hit {
+	sizes := map[*Health]int{}
+	for _, h := range cause.hits {
+		for _, part := range partsOf(h.URL, h.RowIn(site)) {
+			sizes[part]++
+		}
+	}
+	shares := map[*Health][]hit{}
+	for part, size := range sizes {
+		if shares[part] = cause.hits; size < len(cause.hits) {
+			shares[part] = make([]hit, 0, size)
+		}
+	}
+	for _, h := range cause.hits {
+		for _, part := range partsOf(h.URL, h.RowIn(site)) {
+			if share := shares[part]; len(share) < len(cause.hits) {
+				shares[part] = append(share, h)
 			}
 		}
-		for part, hits := range shares {
-			divided[part] = append(divided[part], scale.narrow(cause, hits))
-		}
 	}
-	return divided
+	return shares
 }
 
-func (h *Health) countCauses(causes []Cause) {
-	counts := map[Severity]int{}
-	for _, cause := range causes {
-		counts[cause.Severity]++
+func (h *Health) countCause(cause Cause) {
+	switch cause.Severity {
+	case Error:
+		h.Errors++
+	case Warning:
+		h.Warnings++
+	case Notice:
+		h.Notices++
 	}
-	h.Errors = counts[Error]
-	h.Warnings = counts[Warning]
-	h.Notices = counts[Notice]
-	h.Findings = CountFindings(causes)
-	rank(causes)
-	h.Worst = append([]Cause{}, causes[:min(len(causes), worstCauses)]...)
+	h.Findings += cause.Count
+	h.Worst = append(h.Worst, cause)
+	rank(h.Worst)
+	h.Worst = slices.Delete(h.Worst, min(len(h.Worst), worstCauses), len(h.Worst))
 }

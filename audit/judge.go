@@ -78,7 +78,7 @@ type judge struct {
 func (a *Auditor) newJudge(ctx context.Context, s *engine.Site, result *Result) *judge {
 	j := &judge{
 		Site: s, ctx: ctx, result: result, conditions: newConditions(&s.Crawl.Crawl, s.Options, s.Thresholds),
-		found: identitiesIn(slices.Concat(result.Causes, result.Waived), Notice),
+		found: identitiesIn(slices.Concat(result.Causes, result.Waived)),
 		rules: map[string]*Rule{}, passes: map[string]*Pass{}, status: map[string]RuleResult{}, brokenLinks: map[string]bool{},
 		diversions: s.Report.Diversions(), newFailure: s.Report.NewFailure(s.Home), doubts: map[*Record]resultsByKey{},
 	}
@@ -288,7 +288,7 @@ func (j *judge) maySignIn(r *Record) string {
 // noContent returns how a URL that answers leads to no real page, or "".
 func (j *judge) noContent(r *Record) string {
 	for _, rule := range j.noContentRules {
-		if r != nil && r.Final() != nil && j.found.has(hit{URL: r.Final().URL, Note: &engine.Note{Rule: rule}}) {
+		if r != nil && r.Final() != nil && j.found.hasIdentity(engine.Identity(rule, r.Final().URL, "")) {
 			return fmt.Sprintf("%s has no content to judge (%s)", j.Short(r.URL), rule)
 		}
 	}

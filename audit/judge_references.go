@@ -58,7 +58,7 @@ func (j *judge) whyUnjudged(rule string, result *storage.CheckResult) string {
 // isReplacedByPage reports whether a finding's reference now answers with something that stands in for what it named.
 func (j *judge) isReplacedByPage(h hit) bool {
 	return slices.ContainsFunc(j.noContentRules, func(rule string) bool {
-		return j.found.has(hit{URL: h.URL, Note: &engine.Note{Rule: rule, Subject: h.Note.Subject}})
+		return j.found.hasIdentity(engine.Identity(rule, h.URL, h.Note.Subject))
 	})
 }
 

@@ -167,7 +167,7 @@ func (r *Result) Groups() []Group {
 		groups[i].Causes = append(groups[i].Causes, cause)
 	}
 	for i := range groups {
-		groups[i].URLs = len(urlsOf(groups[i].Causes...))
+		groups[i].URLs = countURLs(groups[i].Causes...)
 	}
 	slices.SortStableFunc(groups, func(a, b Group) int {
 		return cmp.Or(cmp.Compare(engine.Rank(b.Severity), engine.Rank(a.Severity)), cmp.Compare(b.weight(), a.weight()))
@@ -225,10 +225,10 @@ func (a *Auditor) newResult(s *engine.Site) *Result {
 		result.Rules = append(result.Rules, summary)
 	}
 	mergeParts(causes, partOf)
-	total := totalScore(s)
+	scale := newWeigher(s)
 	result.Causes = make([]Cause, 0, len(causes))
 	for _, cause := range causes {
-		cause.Weight = weigh(s, cause.hits, total)
+		cause.Weight = scale.weigh(cause.hits)
 		result.Causes = append(result.Causes, cause.with(cause.hits))
 	}
 	rank(result.Causes)
@@ -252,30 +252,40 @@ func mergeParts(causes map[string]*Cause, partOf map[string]string) {
 	maps.DeleteFunc(causes, func(id string, _ *Cause) bool { return merged[id] })
 }
 
-func totalScore(s *engine.Site) (total float64) {
+// weigher weighs the causes of one audit.
+type weigher struct {
+	site  *engine.Site
+	total float64
+	// counted has, by a record's Index, the last round in which it was counted.
+	counted []int32
+	round   int32
+}
+
+func newWeigher(s *engine.Site) *weigher {
+	w := &weigher{site: s, counted: make([]int32, len(s.Records))}
 	for _, record := range s.Records {
-		total += record.Graph.LinkScore
+		w.total += record.Graph.LinkScore
 	}
-	return total
+	return w
 }
 
 // weigh returns a cause's weight. A URL that is not a page has that of its best-linked linker.
-func weigh(s *engine.Site, hits []hit, total float64) float64 {
+func (w *weigher) weigh(hits []hit) float64 {
 	var sum float64
-	counted := make(map[*Record]bool, len(hits))
+	w.round++
 	for _, h := range hits {
-		record := s.Record(h.URL)
+		record := w.site.RecordOf(h)
 		if record == nil {
 			return 1
 		}
 		if !record.OK() {
 			record = cmp.Or(record.BestLinker, record)
 		}
-		if !counted[record] {
-			counted[record] = true
+		if w.counted[record.Index] != w.round {
+			w.counted[record.Index] = w.round
 			sum += record.Graph.LinkScore
 		}
 	}
 	// Rounding keeps the order of addition from deciding between equals.
-	return math.Round(sum/max(total, 1)*1e6) / 1e6
+	return math.Round(sum/max(w.total, 1)*1e6) / 1e6
 }

@@ -54,22 +54,44 @@ func recovery(now, then *judge) string {
 }
 
 func (c *comparison) markNew(earlier []Cause) {
-	before := map[Severity]identitySet{}
-	for _, severity := range []Severity{Error, Warning, Notice} {
-		before[severity] = identitiesIn(earlier, severity)
-	}
+	before := bySeverity(earlier)
 	absence := c.then.verdictOn(c.now.conditions, c.recovered)
 	for i, cause := range c.now.result.Causes {
+		marked := false
 		for k, h := range cause.hits {
-			if !before[h.Note.Severity].has(h) {
+			if !before.has(h, h.Note.Severity) {
 				// One that has grown worse is new at its severity.
-				isNew := !c.now.mayBeTransient(h) && (before[Notice].has(h) || c.wasAbsent(h, absence))
+				isNew := !c.now.mayBeTransient(h) && (before.has(h, Notice) || c.wasAbsent(h, absence))
 				cause.hits[k].New = isNew
 				cause.hits[k].MaybeNew = !isNew
+				marked = true
 			}
 		}
-		c.now.result.Causes[i] = cause.with(cause.hits)
+		if marked {
+			c.now.result.Causes[i] = cause.with(cause.hits)
+		}
 	}
+}
+
+// rankedSets are the identities of some findings, by the rank of their severity.
+type rankedSets [4]identitySet
+
+func bySeverity(causes []Cause) (sets rankedSets) {
+	for _, cause := range causes {
+		for _, h := range cause.hits {
+			rank := engine.Rank(h.Note.Severity)
+			sets[rank] = append(sets[rank], h.Identity())
+		}
+	}
+	for _, set := range sets {
+		slices.Sort(set)
+	}
+	return sets
+}
+
+func (sets *rankedSets) has(h hit, atLeast Severity) bool {
+	identity := h.Identity()
+	return slices.ContainsFunc(sets[engine.Rank(atLeast):], func(set identitySet) bool { return set.hasIdentity(identity) })
 }
 
 // wasAbsent reports whether the baseline shows that a finding was not there.
@@ -99,7 +121,7 @@ func (j *judge) mayBeTransient(h hit) bool {
 func (c *comparison) sortMissing(earlier []Cause) {
 	j, result := c.now, c.now.result
 	verdict := j.verdictOn(c.then.conditions, "")
-	recent := identitiesIn(c.then.result.Causes, Notice)
+	recent := c.then.found
 	for _, cause := range earlier {
 		var resolved, notJudged, unseen []hit
 		for _, h := range cause.hits {
@@ -107,7 +129,7 @@ func (c *comparison) sortMissing(earlier []Cause) {
 				continue
 			}
 			// Among the unseen, MaybeNew marks a finding that may never have been real.
-			kept := hit{URL: h.URL, Note: h.Note, MaybeNew: h.MaybeNew}
+			kept := hit{URL: h.URL, Note: h.Note, Row: h.Row, MaybeNew: h.MaybeNew}
 			if recent.has(h) {
 				kept.MaybeNew = c.mayBeSpurious(h)
 			}

@@ -116,9 +116,13 @@ func (s scale) narrow(cause Cause, hits []hit) Cause {
 	}
 	cause = cause.with(hits)
 	var sum float64
-	for url := range urlsOf(cause) {
-		if row := s.site.Row(url); row != nil {
+	seen := map[*model.Row]bool{nil: true}
+	for _, h := range hits {
+		if row := h.RowIn(s.site); !seen[row] {
 			sum += row.Graph.LinkScore
+			if cause.URLs < cause.Count {
+				seen[row] = true
+			}
 		}
 	}
 	cause.Weight = math.Round(sum/max(s.total, 1)*1e6) / 1e6

@@ -16,7 +16,7 @@ func (r *Result) regroup(s *engine.Site, before *Result) {
 		rule     string
 		severity Severity
 	}
-	site, was, total := regroup.NewSite(s), before.listedIn(), totalScore(s)
+	site, was, scale := regroup.NewSite(s), before.listedIn(), newWeigher(s)
 	reported, kinds := map[string]Cause{}, map[kind][]*regroup.Part{}
 	for _, cause := range r.Causes {
 		reported[cause.ID] = cause
@@ -30,7 +30,7 @@ func (r *Result) regroup(s *engine.Site, before *Result) {
 			cause, isReported := reported[job.ID]
 			if !isReported {
 				cause = Cause{ID: job.ID, Rule: k.rule, hits: joinedHits(job, reported)}
-				cause.Weight = weigh(s, cause.hits, total)
+				cause.Weight = scale.weigh(cause.hits)
 			}
 			cause.setting = site.Setting(title, cause.ownHits())
 			cause.Template = cause.setting.Template()
@@ -50,13 +50,18 @@ func joinedHits(job regroup.Job, reported map[string]Cause) []hit {
 	var others []hit
 	for _, part := range job.Parts {
 		cause := reported[part.ID]
-		copies := map[*engine.Note]*engine.Note{} // Other causes and other results share the notes.
+		// Other causes and other results share the notes and their classes.
+		notes, classes := map[*engine.Note]*engine.Note{}, map[*engine.Class]*engine.Class{}
 		for _, h := range cause.hits {
-			if copies[h.Note] == nil {
-				copies[h.Note] = new(*h.Note)
-				copies[h.Note].Part = part.ID
+			if classes[h.Note.Class] == nil {
+				classes[h.Note.Class] = new(*h.Note.Class)
+				classes[h.Note.Class].Part = part.ID
 			}
-			h.Note = copies[h.Note]
+			if notes[h.Note] == nil {
+				notes[h.Note] = new(*h.Note)
+				notes[h.Note].Class = classes[h.Note.Class]
+			}
+			h.Note = notes[h.Note]
 			if h.Note.Rule == cause.Rule {
 				own = append(own, h)
 			} else {
@@ -85,8 +90,8 @@ func (r *Result) listedIn() map[string]string {
 // partIDs returns the IDs of the parts that some hits of joined causes belong to, in order of first appearance.
 func partIDs(hits []hit) (ids []string) {
 	seen := map[string]bool{"": true}
-	for _, h := range hits {
-		if !seen[h.Note.Part] {
+	for i, h := range hits {
+		if (i == 0 || h.Note.Part != hits[i-1].Note.Part) && !seen[h.Note.Part] {
 			seen[h.Note.Part] = true
 			ids = append(ids, h.Note.Part)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/aligned"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -33,7 +34,7 @@ func (a *Auditor) reread(stored *Result, site *engine.Site) error {
 			stored.Rules[i] = again.Rule(rule.ID)
 		}
 	}
-	found := identitiesIn(again.Causes, Notice)
+	found := identitiesIn(again.Causes)
 	misread := keepHits(stored.Causes, func(h hit) bool { return renewed[h.Note.Rule] && !found.has(h) && !stored.isSuperseded(h) })
 	stored.misread = merged(stored.misread, misread)
 	stored.Causes = merged(
@@ -48,6 +49,11 @@ func (r *Result) isSuperseded(h hit) bool { return r.stale && h.Note.Check != ""
 
 // keepMisread has a result remember what only an earlier release found in its crawl, before it replaces that one's audit.
 func (a *Auditor) keepMisread(ctx context.Context, crawl *archive.Crawl, result *Result) error {
+	// The usual audit has nothing to hand on, and its findings need not be read.
+	head, err := storeio.Value[storedResult](ctx, a.store, crawl.Site, resultKey(crawl.ID))
+	if head == nil || head.Edition >= edition && head.Misread == nil && head.Packed != nil && head.Packed.NamesTemplates {
+		return err
+	}
 	replaced, err := load(ctx, a.store, crawl)
 	if replaced == nil {
 		return err
@@ -60,7 +66,7 @@ func (a *Auditor) keepMisread(ctx context.Context, crawl *archive.Crawl, result 
 	for _, rule := range a.rules {
 		ran[rule.ID] = !rule.Change && !rule.Event && !a.options.disables(rule)
 	}
-	known := identitiesIn(slices.Concat(result.Causes, result.misread), Notice)
+	known := identitiesIn(slices.Concat(result.Causes, result.misread))
 	result.misread = merged(result.misread, keepHits(earlier, func(h hit) bool { return ran[h.Note.Rule] && !known.has(h) }))
 	return nil
 }
@@ -74,7 +80,7 @@ func namesTemplates(result *Result) bool {
 
 // exceptMisread keeps a verdict from newly calling fixed a finding that only an earlier reading made.
 func (j *judge) exceptMisread(verdict verdictFunc, fixed identitySet) verdictFunc {
-	misread := identitiesIn(j.result.misread, Notice)
+	misread := identitiesIn(j.result.misread)
 	return func(h hit) (FixState, string) {
 		state, reason := verdict(h)
 		if state == FixFixed && misread.has(h) && !fixed.has(h) {

@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/packed"
 	"github.com/sitewalk-go/sitewalk/audit/internal/regroup"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -18,26 +17,37 @@ import (
 type storedResult struct {
 	Result
 	// Edition is the [edition] of the rules that made it.
-	Edition           int      `json:"edition,omitempty"`
-	Findings          hitTable `json:"findings"`
-	ResolvedFindings  hitTable `json:"resolved_findings"`
-	NotJudgedFindings hitTable `json:"not_judged_findings"`
-	Unseen            []Cause  `json:"unseen,omitempty"`
-	UnseenFindings    hitTable `json:"unseen_findings"`
-	Misread           []Cause  `json:"misread,omitempty"`
+	Edition int     `json:"edition,omitempty"`
+	Unseen  []Cause `json:"unseen,omitempty"`
+	Misread []Cause `json:"misread,omitempty"`
+	// Packed describes the document's parts, which have the hits of each cause of its lists in turn.
+	Packed *packedFindings `json:"packed,omitempty"`
+
+	// Earlier releases stored the hits in these.
+	Findings          hitTable `json:"findings,omitzero"`
+	ResolvedFindings  hitTable `json:"resolved_findings,omitzero"`
+	NotJudgedFindings hitTable `json:"not_judged_findings,omitzero"`
+	UnseenFindings    hitTable `json:"unseen_findings,omitzero"`
 	MisreadFindings   hitTable `json:"misread_findings,omitzero"`
 }
 
-// hitTable is lists of hits, with each URL and note written once.
-type hitTable struct {
-	URLs  []string       `json:"urls,omitempty"`
-	Notes []*engine.Note `json:"notes,omitempty"`
-	// Lists has two numbers for each hit: its URL's index, and twice its note's, plus one if it is new.
-	Lists [][]int32 `json:"lists,omitempty"`
-	// MaybeNew has the places, counted through all the lists, of the hits that may be new.
-	MaybeNew []int32 `json:"maybe_new,omitempty"`
-	// Settings has those of the causes, by the index of their lists.
-	Settings map[int]*regroup.Setting `json:"settings,omitempty"`
+type packedFindings struct {
+	// Sum is the parts' [packed.Sum].
+	Sum uint64 `json:"sum,string"`
+	// Settings has one for each cause.
+	Settings []*regroup.Setting `json:"settings,omitempty"`
+	// NamesTemplates is the result's [namesTemplates].
+	NamesTemplates bool `json:"names_templates,omitempty"`
+}
+
+// causes returns those of all its lists.
+func (d *storedResult) causes() (all []*Cause) {
+	for _, list := range [][]Cause{d.Causes, d.Resolved, d.NotJudged, d.Unseen, d.Misread} {
+		for i := range list {
+			all = append(all, &list[i])
+		}
+	}
+	return all
 }
 
 func resultKey(crawl int64) string { return storeio.CrawlKey("audit", crawl) }
@@ -63,93 +73,70 @@ func Load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 	return result, waive(ctx, store, result)
 }
 
+// errOtherParts means that an audit's parts are damaged, or that it was replaced while it was read.
+var errOtherParts = fmt.Errorf("%w: their parts do not belong to it", packed.ErrDamaged)
+
 // load returns a crawl's stored audit, or nil.
 func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Result, error) {
-	document, err := storeio.Value[storedResult](ctx, store, crawl.Site, resultKey(crawl.ID))
-	if document == nil {
-		return nil, err
+	const tries = 10
+	for try := 1; ; try++ {
+		document, err := storeio.Value[storedResult](ctx, store, crawl.Site, resultKey(crawl.ID))
+		if document == nil {
+			return nil, err
+		}
+		err = document.fill(ctx, store, crawl)
+		if errors.Is(err, errOtherParts) && try < tries {
+			continue
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the audit of crawl %d of %s: %w", crawl.ID, crawl.Site, err)
+		}
+		result := document.Result
+		result.outdated = document.Edition < edition
+		result.stale = result.predates(crawl)
+		result.unseen = document.Unseen
+		result.misread = document.Misread
+		return &result, nil
 	}
-	result := document.Result
-	result.outdated = document.Edition < edition
-	result.stale = result.predates(crawl)
-	result.unseen = document.Unseen
-	result.misread = document.Misread
-	err = errors.Join(
-		document.Findings.fill(result.Causes),
-		document.ResolvedFindings.fill(result.Resolved),
-		document.NotJudgedFindings.fill(result.NotJudged),
-		document.UnseenFindings.fill(result.unseen),
-		document.MisreadFindings.fill(result.misread),
-	)
+}
+
+// fill gives the document's causes their hits.
+func (d *storedResult) fill(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
+	if d.Packed == nil {
+		return errors.Join(
+			d.Findings.fill(d.Causes), d.ResolvedFindings.fill(d.Resolved), d.NotJudgedFindings.fill(d.NotJudged),
+			d.UnseenFindings.fill(d.Unseen), d.MisreadFindings.fill(d.Misread),
+		)
+	}
+	parts, err := storeio.Parts(ctx, store, crawl.Site, resultKey(crawl.ID))
 	if err != nil {
-		return nil, fmt.Errorf("the audit of crawl %d of %s: %w", crawl.ID, crawl.Site, err)
+		return err
 	}
-	return &result, nil
-}
-
-func save(ctx context.Context, store storage.Storage, crawl int64, result *Result) error {
-	document := &storedResult{
-		Result: *result, Edition: edition, Findings: tabulate(result.Causes), ResolvedFindings: tabulate(result.Resolved),
-		NotJudgedFindings: tabulate(result.NotJudged), Unseen: result.unseen, UnseenFindings: tabulate(result.unseen),
-		Misread: result.misread, MisreadFindings: tabulate(result.misread),
+	if packed.Sum(parts) != d.Packed.Sum {
+		return errOtherParts
 	}
-	return storeio.Put(ctx, store, result.Site, resultKey(crawl), crawl, document)
-}
-
-func tabulate(causes []Cause) (table hitTable) {
-	urls, notes := map[string]int32{}, map[*engine.Note]int32{}
-	var place int32
-	table.Settings = map[int]*regroup.Setting{}
+	causes, reader := d.causes(), packed.NewReader(parts)
+	if len(causes) != len(d.Packed.Settings) {
+		return packed.ErrDamaged
+	}
 	for i, cause := range causes {
-		if cause.setting != nil {
-			table.Settings[i] = cause.setting
-		}
-		list := make([]int32, 0, 2*len(cause.hits))
-		for _, h := range cause.hits {
-			note := 2 * intern(notes, &table.Notes, h.Note)
-			if h.New {
-				note++
-			} else if h.MaybeNew {
-				table.MaybeNew = append(table.MaybeNew, place)
-			}
-			place++
-			list = append(list, intern(urls, &table.URLs, h.URL), note)
-		}
-		table.Lists = append(table.Lists, list)
-	}
-	return table
-}
-
-// intern returns an item's index in a list, adding it if need be.
-func intern[T comparable](indexes map[T]int32, list *[]T, item T) int32 {
-	index, known := indexes[item]
-	if !known {
-		index = int32(len(*list))
-		indexes[item], *list = index, append(*list, item)
-	}
-	return index
-}
-
-var errDamaged = errors.New("the stored findings are damaged")
-
-// fill gives the causes that a table was made of their hits again.
-func (t hitTable) fill(causes []Cause) error {
-	if len(causes) != len(t.Lists) {
-		return errDamaged
-	}
-	var place int32
-	for i, list := range t.Lists {
-		causes[i].setting = t.Settings[i]
-		causes[i].hits = make([]hit, len(list)/2)
-		for j := range causes[i].hits {
-			url, note := uint(list[2*j]), uint(list[2*j+1])
-			if url >= uint(len(t.URLs)) || note/2 >= uint(len(t.Notes)) || t.Notes[note/2] == nil {
-				return errDamaged
-			}
-			_, maybeNew := slices.BinarySearch(t.MaybeNew, place)
-			causes[i].hits[j] = hit{URL: t.URLs[url], Note: t.Notes[note/2], New: note%2 == 1, MaybeNew: maybeNew}
-			place++
+		cause.setting = d.Packed.Settings[i]
+		if cause.hits, err = reader.Next(); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func save(ctx context.Context, store storage.Storage, crawl int64, result *Result) error {
+	document := &storedResult{Result: *result, Edition: edition, Unseen: result.unseen, Misread: result.misread}
+	document.Packed = &packedFindings{NamesTemplates: namesTemplates(result)}
+	var writer packed.Writer
+	for _, cause := range document.causes() {
+		document.Packed.Settings = append(document.Packed.Settings, cause.setting)
+		writer.Add(cause.hits)
+	}
+	parts := writer.Parts()
+	document.Packed.Sum = packed.Sum(parts)
+	return storeio.PutWithParts(ctx, store, result.Site, resultKey(crawl), crawl, document, parts)
 }

@@ -192,9 +192,9 @@ type pageColumns struct {
 	Words     []int     `json:"words"`
 	Duplicate []int     `json:"duplicate"`
 	// These count all the page's findings, embedded or not.
-	Errors   []int `json:"errors"`
-	Warnings []int `json:"warnings"`
-	Notices  []int `json:"notices"`
+	Errors   []int32 `json:"errors"`
+	Warnings []int32 `json:"warnings"`
+	Notices  []int32 `json:"notices"`
 }
 
 // packPages gives each outcome its own allowance, and utility URLs another, so that a flood of one hides none of the others.
@@ -204,7 +204,7 @@ func (p *packer) packPages() (c pageColumns) {
 		utility bool
 	}
 	pages := slices.Clone(p.site.listed)
-	slices.SortStableFunc(pages, func(a, b *model.Row) int { return cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore) })
+	slices.SortFunc(pages, func(a, b *model.Row) int { return cmp.Or(cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore), a.ID-b.ID) })
 	rows, bytes := map[allowance]int{}, map[allowance]int{}
 	for _, page := range pages {
 		kind := allowance{page.Outcome, page.Utility()}

@@ -46,7 +46,7 @@ type site struct {
 	parts []packedPart
 }
 
-type tally struct{ errors, warnings, notices int }
+type tally struct{ errors, warnings, notices int32 }
 
 func (t *tally) add(severity audit.Severity) {
 	switch severity {

@@ -6,11 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // Output is what one rule reported.
@@ -34,122 +31,88 @@ type Unknown struct {
 	URLs   map[string]bool
 }
 
-// Hit is a finding in little memory. A menu of 200 redirected links on 10,000 pages makes two million, but only 200 notes.
-type Hit struct {
-	URL  string
-	Note *Note
-	// New and MaybeNew are those of audit.Finding.
-	New, MaybeNew bool
-}
-
-// Note is a finding less its URL.
-type Note struct {
-	Rule     string   `json:"rule"`
-	Severity Severity `json:"severity"`
-	Subject  string   `json:"subject,omitempty"`
-	Target   string   `json:"target,omitempty"`
-	Message  string   `json:"message"`
-	Evidence string   `json:"evidence,omitempty"`
-	// Template is that of the URL's page.
-	Template string         `json:"template,omitempty"`
-	Region   storage.Region `json:"region,omitempty"`
-	// Check is the one on whose results it rests, if any. Its Target is then a reference.
-	Check storage.Check `json:"check,omitempty"`
-	// Part is the ID of the cause that the rule gave it, if the audit has joined that with others.
-	Part string `json:"part,omitempty"`
-	// OnPage is true if the URL is an ok page's, and NotIndexable is that page's.
-	OnPage       bool           `json:"on_page,omitempty"`
-	NotIndexable storage.Reason `json:"not_indexable,omitempty"`
-}
-
-// Identity is the finding's ID as a number. Fixes and waivers store it, so it must never change.
-func (h Hit) Identity() uint64 {
-	var digest xxhash.Digest
-	digest.Reset()
-	for _, part := range [...]string{h.Note.Rule, "\x00", h.URL, "\x00", h.Note.Subject} {
-		_, _ = digest.WriteString(part) // It never fails.
-	}
-	return digest.Sum64()
-}
-
-// CauseID is audit.CauseID. It is stored too, and must never change.
-func CauseID(rule, cause string) string {
-	if cause == "" {
-		return rule
-	}
-	return fmt.Sprintf("%s:%010x", rule, xxhash.Sum64String(cause)>>24)
-}
-
 // maxQuote is the longest message or evidence, in bytes.
 const maxQuote = 600
 
 // Report adds a finding. One with an earlier one's URL and Subject is the same finding, and is dropped.
 func (p *Pass) Report(fault Fault) {
-	n := Note{
-		Rule: p.rule.ID, Severity: cmp.Or(fault.Severity, p.rule.Severity), Subject: textutil.Storable(cmp.Or(fault.Subject, fault.Target)),
-		Target: fault.Target, Message: phrase.Clip(fault.Message, maxQuote), Evidence: phrase.Clip(fault.Evidence, maxQuote),
-		Region: fault.Region, Check: cmp.Or(fault.Check, p.rule.NeedsCheck),
+	class := Class{
+		Rule: p.rule.ID, Severity: cmp.Or(fault.Severity, p.rule.Severity), Region: fault.Region, Check: cmp.Or(fault.Check, p.rule.NeedsCheck),
 	}
-	h := Hit{URL: textutil.Storable(cmp.Or(fault.URL, p.site.shownURL)), Note: &n}
-	if h.URL == "" || n.Message == "" || !n.Severity.Valid() {
+	n := Note{
+		Subject: textutil.Storable(cmp.Or(fault.Subject, fault.Target)), Target: fault.Target,
+		Message: phrase.Clip(fault.Message, maxQuote), Evidence: phrase.Clip(fault.Evidence, maxQuote),
+	}
+	h, record := p.site.hitAt(fault.URL)
+	if h.URL == "" || n.Message == "" || !class.Severity.Valid() {
 		p.Fail(fmt.Errorf("it reported a fault without a URL, a message or a known severity: %q at %q", fault.Message, h.URL))
 		return
 	}
-	if record := p.Record(h.URL); record != nil {
+	if record != nil {
 		if record.Utility() && !p.rule.Utility {
 			return
 		}
-		h.URL = record.URL
-		n.Template = record.Graph.Template
-		n.OnPage = record.OK()
-		n.NotIndexable = record.NotIndexable
+		class.Template = record.Graph.Template
+		class.OnPage = record.OK()
+		class.NotIndexable = record.NotIndexable
 	}
-	identity := h.Identity()
-	if earlier := p.reported[identity]; earlier != nil {
+	p.ledger.moveTo(h.URL, p.output.Causes)
+	identity := Identity(class.Rule, h.URL, n.Subject)
+	if earlier := p.ledger.reported[identity]; earlier != nil {
 		if n.Subject == "" && earlier.Message != n.Message {
 			p.Fail(fmt.Errorf("its faults %q and %q at %s need a Subject to tell them apart", earlier.Message, n.Message, h.URL))
 		}
 		return
 	}
-	note := p.notes[n]
-	if note == nil {
-		note = new(n)
-		for _, text := range [...]*string{&note.Subject, &note.Target, &note.Message, &note.Evidence} {
-			*text = strings.Clone(*text) // Or it would keep a page's memory alive.
-		}
-		p.notes[*note] = note
-	}
-	p.reported[identity] = note
+	h.Note = p.ledger.note(class, n)
+	p.ledger.reported[identity] = h.Note
 	cause := p.output.Causes[fault.Cause]
 	if cause == nil {
 		cause = &Cause{ID: CauseID(p.rule.ID, fault.Cause), PartOf: fault.PartOf}
 		p.output.Causes[strings.Clone(fault.Cause)] = cause
 	}
-	cause.Hits = append(cause.Hits, Hit{URL: h.URL, Note: note})
+	cause.Hits = append(cause.Hits, h)
+}
+
+// hitAt returns a hit, as yet without a note, at a URL or else at the page being shown. The record may be nil.
+func (s *Site) hitAt(url string) (Hit, *Record) {
+	record := s.shown
+	if url != "" {
+		url = textutil.Storable(url)
+		record = s.Record(url)
+	}
+	if record == nil {
+		return Hit{URL: url}, nil
+	}
+	return Hit{URL: record.URL, Row: int32(record.Index)}, record
 }
 
 // Unknown says that the rule cannot judge some URLs or, given none, the site. What the crawl chose to pass over is no gap.
 func (p *Pass) Unknown(reason string, urls ...string) {
-	if len(urls) > 0 {
-		if urls = slices.DeleteFunc(slices.Clone(urls), p.ignores); len(urls) == 0 {
-			return
-		}
-	}
-	i := slices.IndexFunc(p.output.Unknown, func(u Unknown) bool { return u.Reason == reason && (len(u.URLs) == 0) == (len(urls) == 0) })
-	if i < 0 {
-		i = len(p.output.Unknown)
-		p.output.Unknown = append(p.output.Unknown, Unknown{reason, map[string]bool{}})
+	if len(urls) == 0 {
+		p.unknownFor(reason, false)
 	}
 	for _, url := range urls {
-		if set := p.output.Unknown[i].URLs; !set[url] {
+		record := p.Record(url)
+		if PassedOver(record) || record.Utility() && !p.rule.Utility {
+			continue
+		}
+		if set := p.unknownFor(reason, true); record != nil {
+			set[record.URL] = true
+		} else if !set[url] {
 			set[strings.Clone(url)] = true
 		}
 	}
 }
 
-func (p *Pass) ignores(url string) bool {
-	record := p.Record(url)
-	return PassedOver(record) || record.Utility() && !p.rule.Utility
+// unknownFor returns the set of the URLs that are unknown for a reason. The caller must add one if it has any.
+func (p *Pass) unknownFor(reason string, hasURLs bool) map[string]bool {
+	i := slices.IndexFunc(p.output.Unknown, func(u Unknown) bool { return u.Reason == reason && (len(u.URLs) > 0) == hasURLs })
+	if i < 0 {
+		i = len(p.output.Unknown)
+		p.output.Unknown = append(p.output.Unknown, Unknown{reason, map[string]bool{}})
+	}
+	return p.output.Unknown[i].URLs
 }
 
 // finish runs what the rule left to the end, and sums the pass up.
@@ -159,8 +122,7 @@ func (p *Pass) finish() Output {
 		p.finally = p.finally[1:]
 	}
 	p.finally = nil // These can be large, and other rules have yet to finish.
-	p.notes = nil
-	p.reported = nil
+	p.ledger = ledger{}
 	if s := p.site; len(p.output.Causes) == 0 && p.output.Unknown == nil {
 		switch {
 		// Finding nothing shows nothing if no page was read, or if pages are judged against a part of the site.
@@ -173,31 +135,38 @@ func (p *Pass) finish() Output {
 	}
 	for _, cause := range p.output.Causes {
 		if !p.rule.KeepOrder {
-			p.site.sortByScore(cause.Hits)
+			cause.Hits = p.site.byScore(cause.Hits)
 		}
 	}
 	return p.output
 }
 
-func (s *Site) sortByScore(hits []Hit) {
-	type scored struct {
-		Hit
+// byScore returns some hits in order of link score, URL and subject, with no room to spare.
+func (s *Site) byScore(hits []Hit) []Hit {
+	type key struct {
 		score float64
+		index int
 	}
-	list := make([]scored, len(hits))
+	keys := make([]key, len(hits))
 	for i, h := range hits {
-		list[i].Hit = h
-		if record := s.Record(h.URL); record != nil {
-			list[i].score = record.Graph.LinkScore
+		keys[i].index = i
+		if row := h.RowIn(s.Model); row != nil {
+			keys[i].score = row.Graph.LinkScore
 		}
 	}
-	slices.SortFunc(list, func(a, b scored) int {
+	slices.SortFunc(keys, func(a, b key) int {
 		if a.score != b.score {
 			return cmp.Compare(b.score, a.score)
 		}
-		return cmp.Or(strings.Compare(a.URL, b.URL), strings.Compare(a.Note.Subject, b.Note.Subject))
+		first, second := &hits[a.index], &hits[b.index]
+		if first.URL != second.URL {
+			return strings.Compare(first.URL, second.URL)
+		}
+		return strings.Compare(first.Note.Subject, second.Note.Subject)
 	})
-	for i := range list {
-		hits[i] = list[i].Hit
+	sorted := make([]Hit, len(hits))
+	for i, key := range keys {
+		sorted[i] = hits[key.index]
 	}
+	return sorted
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"net/http"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/sitemaps"
@@ -77,6 +78,14 @@ type Link struct {
 	Target *Record
 }
 
+// unpacked is a page, and what else was worked out ahead of its turn.
+type unpacked struct {
+	Page
+	abnormal bool
+	// buffer is what its links lie in.
+	buffer *[]Link
+}
+
 // readPages shows every HTML page to the rules that asked.
 func (s *Site) readPages() error {
 	translations, err := s.sitemapHreflang()
@@ -95,16 +104,17 @@ func (s *Site) readPages() error {
 		if !s.resumed {
 			s.annotate(page, lastLinker)
 		}
-		s.shownURL = page.URL
+		s.shown = page.Record
 		visits := s.visits
 		if page.Utility() {
 			visits = s.utilityVisits
 		}
 		for _, visit := range visits {
-			visit(page)
+			visit(&page.Page)
 		}
+		s.spareLinks.Put(page.buffer)
 	}
-	s.shownURL = ""
+	s.shown = nil
 	return nil
 }
 
@@ -129,16 +139,24 @@ func (s *Site) sitemapHreflang() (map[*Record][]storage.Translation, error) {
 	return translations, nil
 }
 
-func (s *Site) unpack(row *model.Row, blobs storeio.Blobs) (*Page, error) {
+func (s *Site) unpack(row *model.Row, blobs storeio.Blobs) (*unpacked, error) {
 	content, err := model.Decode(row, blobs, model.Text|model.Details)
 	if err != nil {
 		return nil, err
 	}
-	links, err := storeio.Read(blobs, row.Blobs.Links, s.readLinks)
-	return &Page{s.Records[row.ID], s.Model.Header(row), content.Details, content.Text, links}, err
+	buffer, isSpare := s.spareLinks.Get().(*[]Link)
+	if !isSpare {
+		buffer = new([]Link)
+	}
+	links, err := storeio.Read(blobs, row.Blobs.Links, func(content []byte) ([]Link, error) { return s.readLinks(content, buffer) })
+	page := &unpacked{Page: Page{s.Records[row.ID], s.Model.Header(row), content.Details, content.Text, links}, buffer: buffer}
+	if s.Options.Keep != sitewalk.KeepMinimal {
+		page.abnormal = pagekind.Of(row.Page, &page.Details, page.Text, len(links), s.Thresholds.ShellWords) != pagekind.Ordinary
+	}
+	return page, err
 }
 
-func (s *Site) readLinks(content []byte) ([]Link, error) {
+func (s *Site) readLinks(content []byte, buffer *[]Link) ([]Link, error) {
 	reader := codec.NewLinkReader(content)
 	targets := make([]*Record, len(reader.Targets))
 	for i, target := range reader.Targets {
@@ -146,7 +164,8 @@ func (s *Site) readLinks(content []byte) ([]Link, error) {
 			targets[i] = s.Record(urls.Cut(target.URL))
 		}
 	}
-	links := make([]Link, reader.Count)
+	*buffer = slices.Grow((*buffer)[:0], reader.Count)
+	links := (*buffer)[:reader.Count]
 	for i := range links {
 		target, err := reader.Next(&links[i].Link)
 		if err != nil {
@@ -158,10 +177,8 @@ func (s *Site) readLinks(content []byte) ([]Link, error) {
 }
 
 // annotate notes on the records what only the page's content shows. lastLinker keeps a page from counting twice.
-func (s *Site) annotate(page *Page, lastLinker []*Record) {
-	if s.Options.Keep != sitewalk.KeepMinimal {
-		page.Abnormal = pagekind.Of(page.Page, &page.Details, page.Text, len(page.Links), s.Thresholds.ShellWords) != pagekind.Ordinary
-	}
+func (s *Site) annotate(page *unpacked, lastLinker []*Record) {
+	page.Abnormal = page.abnormal
 	if page.Utility() {
 		return
 	}

@@ -36,7 +36,17 @@ func (s Severity) Valid() bool { return Rank(s) > 0 }
 func (s Severity) AtLeast(other Severity) bool { return Rank(s) >= Rank(other) }
 
 // Rank is higher for a worse severity.
-func Rank(s Severity) int { return slices.Index([]Severity{Notice, Warning, Error}, s) + 1 }
+func Rank(s Severity) int {
+	switch s {
+	case Notice:
+		return 1
+	case Warning:
+		return 2
+	case Error:
+		return 3
+	}
+	return 0
+}
 
 // Rule is audit.Rule.
 type Rule struct {
@@ -86,16 +96,15 @@ type Pass struct {
 	sharing bool
 	finally []func()
 
-	output   Output
-	notes    map[Note]*Note
-	reported map[uint64]*Note
+	output Output
+	ledger ledger
 }
 
 // NewPass returns a pass for a rule's Check or its hooks.
 func (s *Site) NewPass(rule *Rule) *Pass {
 	return &Pass{
 		RuleID: rule.ID, crawlInfo: s.crawlInfo, site: s, rule: rule,
-		output: Output{Causes: map[string]*Cause{}}, notes: map[Note]*Note{}, reported: map[uint64]*Note{},
+		output: Output{Causes: map[string]*Cause{}}, ledger: newLedger(),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"sync"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
@@ -52,8 +53,10 @@ type Site struct {
 	checked checked
 	// visits are shown the site's content, and utilityVisits its utility pages.
 	visits, utilityVisits []func(*Page)
-	// shownURL is the page that the rules are being shown.
-	shownURL string
+	// shown is the page that the rules are being shown, or nil.
+	shown *Record
+	// spareLinks has the *[]Link of pages that have been shown.
+	spareLinks *sync.Pool
 	// checking is true while rules may ask for pages, and needsPages once one depends on their being read.
 	checking, needsPages, resumed bool
 }
@@ -63,7 +66,7 @@ func Open(ctx context.Context, store storage.Storage, crawl, baseline *archive.C
 	if !crawl.State.Ended() {
 		return nil, fmt.Errorf("crawl %d of %s is %s; only one that has ended can be audited", crawl.ID, crawl.Site, crawl.State)
 	}
-	s = &Site{Crawl: crawl, Outputs: map[string]Output{}, ctx: ctx, store: store, shared: map[any]any{}}
+	s = &Site{Crawl: crawl, Outputs: map[string]Output{}, ctx: ctx, store: store, shared: map[any]any{}, spareLinks: new(sync.Pool)}
 	s.Thresholds = WithDefaults(thresholds)
 	s.Baseline = baseline
 	if s.Options, err = storeio.Options[sitewalk.Options](&crawl.Crawl); err != nil {
@@ -114,6 +117,14 @@ func (s *Site) SetReport(report *assess.Report, home string) {
 // Record returns the record of a normalised URL, or nil.
 func (s *Site) Record(url string) *Record {
 	if row := s.Model.Row(url); row != nil {
+		return s.Records[row.ID]
+	}
+	return nil
+}
+
+// RecordOf returns the record of a hit's URL, or nil.
+func (s *Site) RecordOf(h Hit) *Record {
+	if row := h.RowIn(s.Model); row != nil {
 		return s.Records[row.ID]
 	}
 	return nil

@@ -52,7 +52,7 @@ func NewSite(site *engine.Site) *Site {
 // pagesOf returns the indexes of the records of the pages that some hits are on, sorted.
 func (s *Site) pagesOf(hits []engine.Hit) (pages []int) {
 	for _, h := range hits {
-		if record := s.Record(h.URL); record.OK() && !record.Utility() {
+		if record := s.RecordOf(h); record.OK() && !record.Utility() {
 			pages = append(pages, record.Index)
 		}
 	}

@@ -57,7 +57,10 @@ func CommonMessage(hits []engine.Hit) string {
 func (s *Setting) Summary(hits, siteWide []engine.Hit) string {
 	message := CommonMessage(hits)
 	names, parts := partNames(hits)
-	wide := s.widePlace(pagesByTemplate(siteWide))
+	wide := ""
+	if s.Pages > 0 || s.Templates != nil {
+		wide = s.widePlace(pagesByTemplate(siteWide))
+	}
 	switch {
 	case parts > 1 && message == "" && commonElement(hits) != "":
 		return strings.TrimSuffix(s.Title+": "+commonElement(hits)+", "+wide, ", ")
@@ -77,10 +80,14 @@ func (s *Setting) Summary(hits, siteWide []engine.Hit) string {
 // pagesByTemplate counts the pages that some hits are on.
 func pagesByTemplate(hits []engine.Hit) map[string]int {
 	seen, pages := map[string]bool{}, map[string]int{}
+	mayRepeat := !engine.OnePerURL(hits)
 	for _, h := range hits {
-		if h.Note.OnPage && !seen[h.URL] {
+		if !h.Note.OnPage || seen[h.URL] {
+			continue
+		}
+		pages[h.Note.Template]++
+		if mayRepeat {
 			seen[h.URL] = true
-			pages[h.Note.Template]++
 		}
 	}
 	return pages

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	// This decodes numbers in a third of the standard library's time.
-	"github.com/segmentio/encoding/json"
-
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
@@ -21,24 +18,49 @@ const (
 	maxRecentBlobs = 32_000
 )
 
-// joinBlob joins b, the blob that has a site's row id and a hash.
-func joinBlob(site, hash string) string {
-	return `
-		CROSS JOIN blob_keys k ON k.site_id = ` + site + ` AND k.settled IN (0, 1) AND k.prefix = substr(` + hash + `, 1, 6)
-		CROSS JOIN blobs b ON b.id = k.blob_id AND b.hash = ` + hash
-}
-
-var (
-	selectBlobIDs = `SELECT b.hash, b.id FROM json_each(?2) wanted` + joinBlob("?1", "wanted.value")
-	selectBlobs   = `SELECT b.hash, b.data FROM sites s CROSS JOIN json_each(?2) wanted` + joinBlob("s.id", "wanted.value") + `
-		WHERE s.key = ?1`
+// The ages of keys, as blob_keys has them.
+const (
+	recent  = "r"
+	settled = "s"
+	ages    = `json_each('["r", "s"]') age`
 )
+
+func prefixOf(hash storage.Hash) string { return string(hash[:min(len(hash), prefixLength)]) }
+
+// keysOf lists the keys that blobs may have, without their site.
+func keysOf(hashes []storage.Hash) string {
+	hashes = slices.Sorted(slices.Values(hashes))
+	keys := make([]string, 0, 2*len(hashes))
+	for _, age := range []string{recent, settled} {
+		for _, hash := range hashes {
+			keys = append(keys, age+prefixOf(hash))
+		}
+	}
+	return jsonText(keys)
+}
 
 // Blobs implements [storage.Storage].
 func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
-	return sqlcommon.ByHash(inFormat(ctx, s, selectBlobs, formerBlobs, func(query string) ([]sqlcommon.Hashed[[]byte], error) {
-		return listQuick(ctx, s, sqlcommon.ScanHashed[[]byte], query, site, jsonText(hashes))
+	// IN has the rows read in the table's order.
+	const query = `
+		SELECT hash, data FROM blobs WHERE id IN (
+			SELECT blob_id FROM sites s CROSS JOIN json_each(?3) wanted CROSS JOIN blob_keys k ON k.key = s.id || wanted.value WHERE s.key = ?1)
+		AND hash IN (SELECT value FROM json_each(?2))`
+	return sqlcommon.ByHash(inFormat(ctx, s, query, formerBlobs, func(query string) ([]sqlcommon.Hashed[[]byte], error) {
+		return listQuick(ctx, s, scanBlob, query, site, jsonText(hashes), keysOf(hashes))
 	}))
+}
+
+func scanBlob(row sqlcommon.Row, blob *sqlcommon.Hashed[[]byte]) error {
+	return row.Scan((*string)(&blob.Hash), (*uncopied)(&blob.Value))
+}
+
+// uncopied keeps the bytes that the driver has allocated for a column, which package sql would copy again.
+type uncopied []byte
+
+func (u *uncopied) Scan(column any) error {
+	*u, _ = column.([]byte) // The table is strict.
+	return nil
 }
 
 // blobRow is a blob that the site lacks.
@@ -60,9 +82,11 @@ func (w *batchWriter) putBlobs(blobs []storage.Blob) map[storage.Hash]int64 {
 			hashes = append(hashes, blob.Hash)
 		}
 	}
-	var found storage.Hash
+	var found string
 	var id int64
-	w.each([]any{&found, &id}, func() { ids[found] = id }, selectBlobIDs, w.siteID, jsonText(hashes))
+	w.each([]any{&found, &id}, func() { ids[storage.Hash(found)] = id }, `
+		SELECT hash, id FROM blobs WHERE id IN (
+			SELECT blob_id FROM json_each(?2) wanted CROSS JOIN blob_keys k ON k.key = ?1 || wanted.value)`, w.siteID, keysOf(hashes))
 
 	const pending = -1
 	var rows []blobRow
@@ -103,19 +127,19 @@ func (w *batchWriter) insertBlobs(rows []blobRow, ids map[storage.Hash]int64) {
 		return
 	}
 	first := value[int64](w.transaction, `SELECT coalesce(max(id), 0) + 1 FROM blobs`)
-	prefixes := make([]storage.Hash, len(rows))
+	keys := make([]string, len(rows))
 	var withTargets []int64
 	for i, row := range w.writer.packer.order(rows) {
 		id := first + int64(i)
 		w.exec(`INSERT INTO blobs VALUES (?, ?, ?, ?, ?, ?)`, id, w.siteID, string(row.Hash), string(row.Kind), row.targets, row.Data)
 		ids[row.Hash] = id
-		prefixes[i] = row.Hash[:min(len(row.Hash), prefixLength)]
+		keys[i] = recent + prefixOf(row.Hash)
 		if row.targets.Valid {
 			withTargets = append(withTargets, id)
 		}
 	}
 	// With OR FAIL, SQLite keeps no copies of pages by which to undo the one statement.
-	w.exec(`INSERT OR FAIL INTO blob_keys SELECT ?, 0, value, ? + key FROM json_each(?)`, w.siteID, first, jsonText(prefixes))
+	w.exec(`INSERT OR FAIL INTO blob_keys SELECT ? || value, ? + key FROM json_each(?)`, w.siteID, first, jsonText(keys))
 	if len(withTargets) > 0 {
 		w.exec(`INSERT OR FAIL INTO uncounted_blobs SELECT ?, value FROM json_each(?)`, w.siteID, jsonText(withTargets))
 	}
@@ -132,27 +156,8 @@ func (w *batchWriter) refer(ids []int64) {
 
 // settleKeys moves the site's recent keys among the others.
 func (w *batchWriter) settleKeys() {
-	w.exec(`UPDATE OR FAIL blob_keys SET settled = 1 WHERE site_id = ? AND settled = 0`, w.siteID)
+	const areRecent = ` FROM blob_keys WHERE key >= ?1 || 'r' AND key < ?1 || 's'`
+	w.exec(`INSERT OR FAIL INTO blob_keys SELECT ?1 || 's' || substr(key, length(?1) + 2), blob_id`+areRecent, w.siteID)
+	w.exec(`DELETE`+areRecent, w.siteID)
 	w.recentBlobs = 0
-}
-
-// addToLinks ends a statement that inserts into url_links.
-const addToLinks = ` ON CONFLICT DO UPDATE SET blobs = blobs + excluded.blobs`
-
-// countLinks brings the site's url_links up to date. Pages share most of their targets, so it pays to count many at a time.
-func (t *transaction) countLinks() {
-	links := map[int64]int64{}
-	var list []byte
-	var targets []int64
-	t.each([]any{&list}, func() {
-		t.fail(json.Unmarshal(list, &targets))
-		for _, id := range targets {
-			links[max(id, -id)]++
-		}
-	}, `SELECT b.targets FROM uncounted_blobs u CROSS JOIN blobs b ON b.id = u.blob_id WHERE u.site_id = ?`, t.siteID)
-	if len(links) > 0 {
-		// Without a WHERE, SQLite would take ON for part of a join.
-		t.exec(`INSERT INTO url_links SELECT key, value FROM json_each(?) WHERE true`+addToLinks, jsonText(links))
-		t.exec(`DELETE FROM uncounted_blobs WHERE site_id = ?`, t.siteID)
-	}
 }

@@ -49,10 +49,12 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	if err != nil {
 		return err
 	}
+	var tried bool
 	err = s.write(ctx, func(t *transaction) {
-		// Watching a context costs the driver a goroutine for each statement. The
-		// transaction is rolled back all the same when ctx ends.
-		t.ctx = context.WithoutCancel(ctx)
+		if tried {
+			cache.urls = urlCache{}
+		}
+		tried = true
 		w := batchWriter{transaction: t, siteCache: cache}
 		w.apply(batch, pages)
 	})
@@ -75,11 +77,12 @@ func (w *batchWriter) apply(batch storage.Batch, pages []pageRow) {
 		w.putQueue(batch.Queued, pages)
 		w.putPages(pages)
 		w.putGraph(batch.Graph)
-		if w.recentBlobs >= maxRecentBlobs || batch.Crawl.State != storage.CrawlRunning {
-			w.countLinks()
-		}
 		if w.recentBlobs >= maxRecentBlobs {
 			w.settleKeys()
+			w.countLinks(maxUncounted)
+		}
+		if batch.Crawl.State != storage.CrawlRunning {
+			w.countLinks(1)
 		}
 	}
 	w.exec(`UPDATE sites SET lease_expires = ?, recent_blobs = ? WHERE id = ?`, batch.Lease.Expires.UnixMilli(), w.recentBlobs, w.siteID)

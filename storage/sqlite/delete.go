@@ -33,9 +33,9 @@ const (
 			UNION SELECT abs(link.value) FROM ` + linksOfBlobs + `)`
 
 	freeBlobs = `
-		DELETE FROM blob_keys WHERE (site_id, settled, prefix, blob_id) IN (
-			SELECT b.site_id, settled.value, substr(b.hash, 1, 6), b.id
-			FROM json_each(:blobs) freed CROSS JOIN blobs b ON b.id = freed.value CROSS JOIN json_each('[0, 1]') settled);
+		DELETE FROM blob_keys WHERE (key, blob_id) IN (
+			SELECT b.site_id || age.value || substr(b.hash, 1, 6), b.id
+			FROM json_each(:blobs) freed CROSS JOIN blobs b ON b.id = freed.value CROSS JOIN ` + ages + `);
 		DELETE FROM blobs WHERE id IN (SELECT value FROM json_each(:blobs));`
 
 	deleteHTML = `DELETE FROM crawl_blobs WHERE crawl_id = :crawl` + isHTML + `;` + freeBlobs
@@ -54,12 +54,14 @@ const (
 			AND NOT EXISTS (SELECT 1 FROM queue WHERE url_id = urls.id);
 		UPDATE sites SET sweeps = sweeps + 1 WHERE id = :site;`
 
+	siteKeys = `blob_keys WHERE key >= :site || 'r' AND key < :site || 't'`
+
 	deleteSite = `
 		DELETE FROM documents WHERE site = :key;
 		DELETE FROM crawl_records WHERE site_id = :site;
 		DELETE FROM page_embeddings WHERE site_id = :site;
-		DELETE FROM blobs WHERE id IN (SELECT blob_id FROM blob_keys WHERE site_id = :site);
-		DELETE FROM blob_keys WHERE site_id = :site;
+		DELETE FROM blobs WHERE id IN (SELECT blob_id FROM ` + siteKeys + `);
+		DELETE FROM ` + siteKeys + `;
 		DELETE FROM uncounted_blobs WHERE site_id = :site;
 		DELETE FROM url_links WHERE url_id IN (SELECT id FROM urls WHERE site_id = :site);
 		DELETE FROM urls WHERE site_id = :site;
@@ -89,7 +91,7 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 	}
 	began := time.Now()
 	defer func() { s.deleting.Add(int64(time.Since(began))) }()
-	return s.write(ctx, func(t *transaction) {
+	return s.writeBy(ctx, (*writer).alone, func(t *transaction) {
 		t.findLeased(deletion.Lease)
 		t.delete(deletion)
 		t.shrink()
@@ -116,7 +118,7 @@ func (t *transaction) delete(deletion storage.Deletion) {
 		bind("blobs", unsharedBlobs+isHTML)
 		t.exec(deleteHTML, args...)
 	case deletion.Scope == storage.DeleteCrawl:
-		t.countLinks()
+		t.countLinks(1)
 		bind("blobs", unsharedBlobs)
 		bind("urls", crawlURLs)
 		bind("embeddings", unsharedEmbeddings)

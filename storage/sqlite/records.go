@@ -57,9 +57,12 @@ const (
 
 // LinkSources implements [storage.LinkIndex].
 func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error) {
-	query := fromLinkTargets + `
+	const query = fromLinkTargets + `
 		CROSS JOIN page_visits v ON v.crawl_id = c.id
-		CROSS JOIN page_contents p ON p.version = v.version AND p.url_id = v.url_id` + joinBlob("s.id", "p.links_hash") + toLinkSources
+		CROSS JOIN page_contents p ON p.version = v.version AND p.url_id = v.url_id
+		CROSS JOIN ` + ages + `
+		CROSS JOIN blob_keys k ON k.key = s.id || age.value || substr(p.links_hash, 1, 6)
+		CROSS JOIN blobs b ON b.id = k.blob_id AND b.hash = p.links_hash` + toLinkSources
 	return inFormat(ctx, s, query, formerLinkSources, func(query string) ([]string, error) {
 		return list(ctx, s, sqlcommon.ScanString, query, site, crawl, jsonText(targets))
 	})
@@ -113,7 +116,6 @@ func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) 
 func (s *Store) PutVectors(ctx context.Context, site string, crawl int64, model string, vectors []storage.Vector) error {
 	return s.write(ctx, func(t *transaction) {
 		t.findCrawl(site, crawl)
-		t.ctx = context.WithoutCancel(ctx) // As in Commit.
 		for _, vector := range vectors {
 			t.exec(`INSERT OR IGNORE INTO page_embeddings (site_id, model, hash, vector) VALUES (?, ?, ?, ?)`,
 				t.siteID, model, string(vector.Hash), codec.Vector(vector.Values))

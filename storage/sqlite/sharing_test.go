@@ -116,7 +116,7 @@ func TestBlobsAreFoundAndFreedWhetherTheirKeysAreSettledOrNot(t *testing.T) {
 		commit(1, links(hash))
 	}
 	commit(2, links(hashes[1]))
-	wantCounts(t, path, map[string]int{"blobs": 2, "blob_keys WHERE settled": 1, "uncounted_blobs": 1, "links": 3})
+	wantCounts(t, path, map[string]int{"blobs": 2, "blob_keys WHERE key GLOB '1s*'": 1, "uncounted_blobs": 2, "links": 3})
 	want := map[storage.Hash][]byte{hashes[0]: []byte(hashes[0]), hashes[1]: []byte(hashes[1])}
 	if diff := cmp.Diff(want, must(store.Blobs(t.Context(), sqltest.Site, append(hashes, "prefix-absent")))(t)); diff != "" {
 		t.Errorf("the blobs (-want +got):\n%s", diff)

@@ -119,12 +119,19 @@ func (s *Store) Close() error {
 	return errors.Join(err, s.writer.Close())
 }
 
-// write runs change in a transaction, unless a newer release has migrated the database.
+// write runs change in a transaction, unless a newer release has migrated the database. It may run it twice.
 func (s *Store) write(ctx context.Context, change func(*transaction)) error {
+	return s.writeBy(ctx, (*writer).together, change)
+}
+
+// transactor is [writer.together] or [writer.alone].
+type transactor func(*writer, context.Context, func(*transaction)) error
+
+func (s *Store) writeBy(ctx context.Context, run transactor, change func(*transaction)) error {
 	if s.writer == nil {
 		return cmp.Or(ctx.Err(), s.cannotWrite(errNotWritable))
 	}
-	err := s.writer.transact(ctx, func(t *transaction) {
+	err := run(s.writer, ctx, func(t *transaction) {
 		if err := sqlcommon.CheckFormat(value[int](t, `PRAGMA user_version`), s.format); err != nil {
 			t.fail(s.cannotWrite(err))
 		}

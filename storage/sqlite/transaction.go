@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
+
+	// This encodes lists with less work than the standard library.
+	"github.com/segmentio/encoding/json"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )

@@ -1,6 +1,11 @@
 package sqlite
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/segmentio/encoding/json"
+)
 
 // maxNewerURLs is how many ids a cache gathers before it forgets the older ones. Each takes about 40 bytes.
 const maxNewerURLs = 1_500_000
@@ -50,4 +55,37 @@ func (w *batchWriter) storeURL(url string) (id int64) {
 		return id
 	}
 	return value[int64](w.transaction, find, w.siteID, url)
+}
+
+// maxUncounted is how many links blobs a running crawl adds before their targets are counted. Pages share most of their
+// targets, so it pays to count many at a time.
+const maxUncounted = 20_000
+
+// addToLinks ends a statement that inserts into url_links.
+const addToLinks = ` ON CONFLICT DO UPDATE SET blobs = blobs + excluded.blobs`
+
+// countLinks brings the site's url_links up to date, if that many blobs are waiting.
+func (t *transaction) countLinks(atLeast int) {
+	if value[int](t, `SELECT count(*) FROM uncounted_blobs WHERE site_id = ?`, t.siteID) < atLeast {
+		return
+	}
+	links := map[int64]int{}
+	var list []byte
+	var targets []int64
+	t.each([]any{&list}, func() {
+		t.fail(json.Unmarshal(list, &targets))
+		for _, id := range targets {
+			links[max(id, -id)]++
+		}
+	}, `SELECT b.targets FROM uncounted_blobs u CROSS JOIN blobs b ON b.id = u.blob_id WHERE u.site_id = ?`, t.siteID)
+	byCount := map[int][]int64{}
+	for id, count := range links {
+		byCount[count] = append(byCount[count], id)
+	}
+	for count, ids := range byCount {
+		slices.Sort(ids)
+		// Without a WHERE, SQLite would take ON for part of a join.
+		t.exec(`INSERT OR FAIL INTO url_links SELECT value, ? FROM json_each(?) WHERE true`+addToLinks, count, jsonText(ids))
+	}
+	t.exec(`DELETE FROM uncounted_blobs WHERE site_id = ?`, t.siteID)
 }

@@ -35,14 +35,13 @@ END;
 -- Hashes are random, so in one index each new blob would rewrite a page of its own. A site's recent keys are kept
 -- together, and join the settled ones many at a time.
 CREATE TABLE blob_keys (
-    site_id INTEGER NOT NULL,
-    settled INTEGER NOT NULL,
-    prefix  TEXT NOT NULL, -- the first six characters of blobs.hash
+    -- sites.id, "r" for recent or "s" for settled, and six characters of the hash. One column is compared faster than three.
+    key     TEXT NOT NULL,
     blob_id INTEGER NOT NULL,
-    PRIMARY KEY (site_id, settled, prefix, blob_id)
+    PRIMARY KEY (key, blob_id)
 ) STRICT, WITHOUT ROWID;
 
-INSERT INTO blob_keys SELECT site_id, 1, substr(hash, 1, 6), id FROM blobs ORDER BY site_id, hash;
+INSERT INTO blob_keys SELECT site_id || 's' || substr(hash, 1, 6), id FROM blobs ORDER BY site_id, hash;
 ALTER TABLE sites ADD recent_blobs INTEGER NOT NULL DEFAULT 0;
 
 -- The blobs whose targets url_links does not count yet.
@@ -94,7 +93,8 @@ JOIN sites s ON s.id = c.site_id
 JOIN page_visits v ON v.crawl_id = c.id
 JOIN urls source ON source.id = v.url_id
 CROSS JOIN page_contents p ON p.version = v.version AND p.url_id = v.url_id
-CROSS JOIN blob_keys k ON k.site_id = s.id AND k.settled IN (0, 1) AND k.prefix = substr(p.links_hash, 1, 6)
+CROSS JOIN json_each('["r", "s"]') age
+CROSS JOIN blob_keys k ON k.key = s.id || age.value || substr(p.links_hash, 1, 6)
 CROSS JOIN blobs b ON b.id = k.blob_id AND b.hash = p.links_hash
 CROSS JOIN json_each(b.targets) link
 CROSS JOIN urls target ON target.id = abs(link.value);

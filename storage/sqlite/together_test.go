@@ -1,0 +1,49 @@
+package sqlite
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func TestWritesThatShareATransactionSucceedAndFailAlone(t *testing.T) {
+	const sites = 5
+	for failing := range sites + 1 { // In the last round none fails.
+		synctest.Test(t, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "x.db")
+			store := openStore(t, path)
+			batches := make([]storage.Batch, sites)
+			for i := range batches {
+				lease := storage.Lease{Site: fmt.Sprint("site", i), Token: "token", Expires: time.Now().Add(time.Hour)}
+				must(0, store.Acquire(t.Context(), lease, time.Now()))(t)
+				batches[i] = storage.Batch{Lease: lease, Crawl: &storage.Crawl{ID: 1}, Pages: []storage.Page{{URL: lease.Site + "/"}}}
+				if i == failing {
+					batches[i].Blobs = []storage.Blob{{Hash: "absent"}}
+				}
+			}
+			var writing sync.WaitGroup
+			store.writer.turn <- struct{}{}
+			for i, batch := range batches {
+				writing.Go(func() {
+					if err := store.Commit(t.Context(), batch); (err != nil) != (i == failing) || err != nil && !errors.Is(err, storage.ErrNotFound) {
+						t.Errorf("with batch %d failing, batch %d gave error %v", failing, i, err)
+					}
+				})
+				synctest.Wait()
+			}
+			<-store.writer.turn
+			writing.Wait()
+			stored := sites
+			if failing < sites {
+				stored--
+			}
+			wantCounts(t, path, map[string]int{"crawls": stored, "urls": stored, "pages WHERE url = site || '/'": stored})
+		})
+	}
+}

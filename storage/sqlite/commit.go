@@ -13,7 +13,7 @@ import (
 
 // Acquire implements [storage.Storage].
 func (s *Store) Acquire(ctx context.Context, lease storage.Lease, now time.Time) error {
-	return s.write(ctx, func(t *transaction) {
+	return s.write(ctx, quickWrite, func(t *transaction) {
 		t.siteID = value[int64](t, `
 			INSERT INTO sites (key, lease_holder, lease_expires) VALUES (?1, ?2, ?3)
 			ON CONFLICT (key) DO UPDATE SET lease_holder = ?2, lease_expires = ?3 WHERE lease_expires <= ?4
@@ -49,8 +49,12 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	if err != nil {
 		return err
 	}
+	kind := bulkyWrite
+	if batch.Crawl == nil {
+		kind = quickWrite
+	}
 	var tried bool
-	err = s.write(ctx, func(t *transaction) {
+	err = s.write(ctx, kind, func(t *transaction) {
 		if tried {
 			cache.urls = urlCache{}
 		}

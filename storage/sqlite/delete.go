@@ -91,7 +91,7 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 	}
 	began := time.Now()
 	defer func() { s.deleting.Add(int64(time.Since(began))) }()
-	return s.writeBy(ctx, (*writer).alone, func(t *transaction) {
+	return s.write(ctx, loneWrite, func(t *transaction) {
 		t.findLeased(deletion.Lease)
 		t.delete(deletion)
 		t.shrink()

@@ -96,7 +96,7 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 
 // PutDocuments implements [storage.Storage].
 func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) error {
-	return s.write(ctx, func(t *transaction) {
+	return s.write(ctx, quickWrite, func(t *transaction) {
 		for _, d := range documents {
 			switch {
 			case d.Version != value[int64](t, `SELECT version FROM documents WHERE site = ? AND key = ?`, d.Site, d.Key):
@@ -114,7 +114,7 @@ func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) 
 
 // PutVectors implements [storage.VectorStore].
 func (s *Store) PutVectors(ctx context.Context, site string, crawl int64, model string, vectors []storage.Vector) error {
-	return s.write(ctx, func(t *transaction) {
+	return s.write(ctx, bulkyWrite, func(t *transaction) {
 		t.findCrawl(site, crawl)
 		for _, vector := range vectors {
 			t.exec(`INSERT OR IGNORE INTO page_embeddings (site_id, model, hash, vector) VALUES (?, ?, ?, ?)`,

@@ -37,13 +37,22 @@ func TestWritesThatShareATransactionSucceedAndFailAlone(t *testing.T) {
 				})
 				synctest.Wait()
 			}
+			for version, want := range []error{nil, storage.ErrConflict} {
+				writing.Go(func() {
+					document := storage.Document{Site: "s", Key: fmt.Sprint(version), Version: int64(version), Value: []byte("v")}
+					if err := store.PutDocuments(t.Context(), []storage.Document{document}); !errors.Is(err, want) {
+						t.Errorf("a document at version %d gave error %v", version, err)
+					}
+				})
+			}
+			synctest.Wait()
 			<-store.writer.turn
 			writing.Wait()
 			stored := sites
 			if failing < sites {
 				stored--
 			}
-			wantCounts(t, path, map[string]int{"crawls": stored, "urls": stored, "pages WHERE url = site || '/'": stored})
+			wantCounts(t, path, map[string]int{"documents": 1, "crawls": stored, "urls": stored, "pages WHERE url = site || '/'": stored})
 		})
 	}
 }

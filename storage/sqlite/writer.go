@@ -13,15 +13,13 @@ const (
 	// The log can start again only once none is left, so at maxLog the writes wait for the last of them.
 	checkpointAfter = 24 << 20
 	maxLog          = 96 << 20
-	// maxJoined is how many writes may join another's transaction.
-	maxJoined = 32
 )
 
 // writer is the one connection that writes. SQLite has one writer at a time, and queueing here is fair, where
 // several connections would poll for the file's lock.
 type writer struct {
 	*sql.DB
-	joining chan joiningWrite
+	lanes map[writeKind]lane
 	// turn is held through a transaction, and guards the fields below.
 	turn     chan struct{}
 	prepared map[string]*sql.Stmt
@@ -48,7 +46,8 @@ func newWriter(f file) (*writer, error) {
 	}
 	checkpoints.SetMaxOpenConns(1)
 	return &writer{
-		DB: db, joining: make(chan joiningWrite), turn: make(chan struct{}, 1), prepared: map[string]*sql.Stmt{}, checkpoints: checkpoints,
+		DB: db, lanes: map[writeKind]lane{quickWrite: make(lane), bulkyWrite: make(lane)}, turn: make(chan struct{}, 1),
+		prepared: map[string]*sql.Stmt{}, checkpoints: checkpoints,
 	}, nil
 }
 
@@ -57,75 +56,6 @@ func (w *writer) Close() error {
 	defer func() { <-w.turn }()
 	w.background.Wait()
 	return errors.Join(w.checkpoints.Close(), w.DB.Close())
-}
-
-// alone runs work in a transaction of its own.
-func (w *writer) alone(ctx context.Context, work func(*transaction)) error {
-	select {
-	case w.turn <- struct{}{}:
-		defer func() { <-w.turn }()
-		return w.transact(ctx, work)
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// joiningWrite is work that waits for its turn, or for another's transaction to take it in.
-type joiningWrite struct {
-	work      func(*transaction)
-	committed chan bool
-}
-
-// together runs work in one transaction with the others that are waiting, since they change many of the same pages.
-// If any of them fails, each is run again alone.
-func (w *writer) together(ctx context.Context, work func(*transaction)) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	own := joiningWrite{work, make(chan bool, 1)}
-	select {
-	case w.turn <- struct{}{}:
-		defer func() { <-w.turn }()
-		return w.lead(ctx, work)
-	case w.joining <- own:
-		if <-own.committed {
-			return nil
-		}
-		return w.alone(ctx, work)
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (w *writer) lead(ctx context.Context, work func(*transaction)) error {
-	var joined []joiningWrite
-	var committed bool
-	defer func() {
-		for _, other := range joined {
-			other.committed <- committed
-		}
-	}()
-	err := w.transact(ctx, func(t *transaction) {
-		// Watching a context costs the driver a goroutine for each statement. The
-		// transaction is rolled back all the same when ctx ends.
-		t.ctx = context.WithoutCancel(ctx)
-		work(t)
-		for t.err == nil && len(joined) < maxJoined {
-			select {
-			case other := <-w.joining:
-				joined = append(joined, other)
-				t.siteID, t.crawlID = 0, 0
-				other.work(t)
-			default:
-				return
-			}
-		}
-	})
-	committed = err == nil
-	if !committed && len(joined) > 0 {
-		return w.transact(ctx, work)
-	}
-	return err
 }
 
 // transact is for the holder of the turn.

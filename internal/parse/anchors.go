@@ -16,9 +16,9 @@ func (p *parser) addID(id []byte) {
 	if len(id) == 0 {
 		return
 	}
-	p.doc.Details.IDs = append(p.doc.Details.IDs, string(id))
+	p.ids = append(p.ids, p.keep(id))
 	if p.channel == visible && !p.foreign && len(id) <= maxAnchor {
-		p.offerAnchor(p.doc.Details.IDs[len(p.doc.Details.IDs)-1])
+		p.offerAnchor(p.ids[len(p.ids)-1])
 	}
 }
 

@@ -71,12 +71,25 @@ func isNamespace(prefix []byte) bool {
 var printOnly = regexp.MustCompile(`(?i)(?:^|\s)(?:\w-|is-)?(?:print[-_]?(?:only|show)|(?:only|show|visible)-(?:for-|on-)?print)` +
 	`(?:-block|-inline)*(?:\s|$)`)
 
+// mayHide rules out most classes in one pass: those without the start of "hidden", "none", "modal" or "print".
+func mayHide(classes []byte) bool {
+	var last uint32
+	for _, c := range classes {
+		last = last<<8&0xffffff | uint32(c)
+		switch last {
+		case 'h'<<16 | 'i'<<8 | 'd', 'n'<<16 | 'o'<<8 | 'n', 'm'<<16 | 'o'<<8 | 'd', 'p'<<16 | 'r'<<8 | 'i':
+			return true
+		}
+	}
+	return false
+}
+
 func classHides(classes []byte) bool {
+	if !mayHide(classes) {
+		return false
+	}
 	if bytes.Contains(classes, []byte("print")) && printOnly.Match(classes) {
 		return true
-	}
-	if !containsAny(classes, "hid", "none", "modal") {
-		return false
 	}
 	hides := false
 	for class := range bytes.FieldsSeq(classes) {
@@ -92,7 +105,8 @@ func classHides(classes []byte) bool {
 		return false
 	}
 	for class := range bytes.FieldsSeq(classes) {
-		if showingClass.Match(class) && !bytes.Contains(class, []byte("print")) {
+		mayShow := bytes.IndexByte(class, ':') >= 0 || bytes.HasPrefix(class, []byte("d-"))
+		if mayShow && showingClass.Match(class) && !bytes.Contains(class, []byte("print")) {
 			return false
 		}
 	}

@@ -22,7 +22,8 @@ func (p *parser) readCommonAttributes(open *element) {
 	role, structured, named, hasBackground := "", false, false, false
 	p.looks = appearance{}
 	open.names.start = len(p.names)
-	for _, attr := range p.attrs {
+	for i := range p.attrs {
+		attr := &p.attrs[i]
 		p.addName(attr)
 		switch string(attr.Name) {
 		case "id":

@@ -63,6 +63,12 @@ func blockKind(tag atom.Atom) storage.BlockKind {
 func (p *parser) inCode() bool { return p.shape.kind == layout.Code && p.channel == visible }
 
 func (p *parser) separate(tag atom.Atom, traits traits) {
+	if traits&separated != 0 || tag == atom.Tr {
+		p.separateText(tag, traits)
+	}
+}
+
+func (p *parser) separateText(tag atom.Atom, traits traits) {
 	if p.inCode() {
 		p.separateCode(tag, traits)
 		return

@@ -11,6 +11,7 @@ import (
 	"iter"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/net/html"
@@ -86,6 +87,7 @@ type buffers struct {
 	hrefs      []byte
 	references []reference
 	headings   []pendingHeading
+	ids        []string
 	identified []identified
 	blocks     []blockStart
 	words      []uint64
@@ -97,6 +99,8 @@ type buffers struct {
 	pictures []picture
 	// space is the white space in preformatted text that nothing has yet followed.
 	space []byte
+	// recent has the page's latest references, resolved.
+	recent *urls.Recent
 }
 
 // emptied returns the same memory with nothing in it.
@@ -105,14 +109,22 @@ func (b *buffers) emptied() buffers {
 		stack: b.stack[:0], text: textBuffers{b.text[visible][:0], b.text[hidden][:0]}, hrefs: b.hrefs[:0],
 		references: b.references[:0], headings: b.headings[:0], blocks: b.blocks[:0], words: b.words[:0],
 		boxes: append(b.boxes[:0], box{}), names: b.names[:0], groups: b.groups[:0], styles: b.styles[:0],
-		pictures: b.pictures[:0], identified: b.identified[:0], space: b.space[:0],
+		pictures: b.pictures[:0], identified: b.identified[:0], space: b.space[:0], ids: b.ids[:0], recent: b.recent,
 	}
 }
 
-// maxPooledPage is the largest page whose buffers are reused. A larger one's would be held to the end of the crawl.
-const maxPooledPage = 1 << 20
+// maxPooledBytes is the weight of the largest buffers that are reused. Larger ones would be held to the end of the crawl.
+const maxPooledBytes = 2 << 20
 
-var bufferPool = sync.Pool{New: func() any { return new(buffers) }}
+// weight estimates the bytes in use. A page's size says little of that, since most of a large one is scripts and drawings.
+func (b *buffers) weight() int {
+	const entry = 100
+	entries := 2*len(b.references) + len(b.headings) + len(b.ids) + len(b.blocks) + len(b.pictures)
+	entries += (len(b.boxes) + len(b.groups) + len(b.styles)) / 4
+	return entry*entries + 8*len(b.words) + len(b.text[visible]) + len(b.text[hidden]) + len(b.hrefs) + len(b.names) + cap(b.space)
+}
+
+var bufferPool = sync.Pool{New: func() any { return &buffers{recent: new(urls.Recent)} }}
 
 type parser struct {
 	buffers
@@ -121,6 +133,7 @@ type parser struct {
 	attrs  attributes
 	looks  appearance // of the element that has attrs
 	doc    *Document
+	kept   strings.Builder // see keep
 
 	// context is what the innermost open element passes on to its content.
 	context
@@ -180,7 +193,7 @@ func Read(in Input) *Document {
 
 // Release lets the next [Read] reuse the document's memory, and leaves it without blocks and references. It is optional.
 func (d *Document) Release() {
-	if d.buffers != nil && len(d.HTML) <= maxPooledPage {
+	if d.buffers != nil && d.buffers.weight() <= maxPooledBytes {
 		bufferPool.Put(d.buffers)
 	}
 	d.buffers = nil

@@ -140,7 +140,7 @@ func (p *parser) readAnchor(open *element) {
 	} else if !hasHref {
 		return
 	}
-	if p.addLink(kind, attribute, href, cmp.Or(p.attrs.get("aria-label"), p.attrs.get("title"))) {
+	if p.addLink(kind, attribute, href, p.ariaLabelOr("title")) {
 		p.endLink() // In SVG one can be inside another.
 		p.link = len(p.references) - 1
 		p.references[p.link].text = p.text.toEnd(open.text)

@@ -61,7 +61,11 @@ func (p *parser) isSizedByName() bool {
 	if p.attrs.has("height") {
 		return false // Most have the attribute, and need no search.
 	}
-	return ownHeight.Match(p.attrs.trimmed("class")) || slices.ContainsFunc(p.stack[max(len(p.stack)-frames, 0):], func(open element) bool {
+	class := p.attrs.trimmed("class")
+	if containsAny(class, "-size-", "-height-", "-h-") && ownHeight.Match(class) {
+		return true
+	}
+	return slices.ContainsFunc(p.stack[max(len(p.stack)-frames, 0):], func(open element) bool {
 		names := p.names[open.names.start:open.names.end]
 		return containsAny(names, "ratio", "aspect") && ownRatio.Match(names)
 	})

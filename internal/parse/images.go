@@ -2,7 +2,6 @@ package parse
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"golang.org/x/net/html/atom"
@@ -24,7 +23,7 @@ func (p *parser) readImage(open *element) {
 	image.hidden = image.hidden || p.isFallback()
 	image.needsNoAlt = !image.hasAlt && p.needsNoAlt()
 	image.sized = p.keepsRoom() || isInline(src) && len(lazy) == 0
-	image.unloaded = p.noscript || widthDescriptor.Match(p.attrs.trimmed("srcset"))
+	image.unloaded = p.noscript || hasWidthDescriptor(p.attrs.trimmed("srcset"))
 	p.doc.Images++
 	if !image.hasAlt && !image.needsNoAlt && !image.hidden {
 		p.doc.ImagesWithoutAlt++
@@ -42,8 +41,17 @@ func (p *parser) readImage(open *element) {
 	p.chooseCandidate(at)
 }
 
-// widthDescriptor matches a srcset of the kind that makes browsers ignore src.
-var widthDescriptor = regexp.MustCompile(`^\S+\s+\d+w`)
+// hasWidthDescriptor reports whether a trimmed srcset is of the kind that makes browsers ignore src.
+func hasWidthDescriptor(srcset []byte) bool {
+	const spaces = " \t\n\f\r"
+	end := bytes.IndexAny(srcset, spaces)
+	if end < 0 {
+		return false
+	}
+	descriptor := bytes.TrimLeft(srcset[end:], spaces)
+	unit := bytes.TrimLeft(descriptor, "0123456789")
+	return len(unit) < len(descriptor) && bytes.HasPrefix(unit, []byte("w"))
+}
 
 func isInline(src []byte) bool { return bytes.HasPrefix(src, []byte("data:")) }
 

@@ -187,7 +187,7 @@ func (p *parser) openStyle(open *element) {
 }
 
 // addName keeps an attribute that may tell what its element is for.
-func (p *parser) addName(attr htmltoken.Attribute) {
+func (p *parser) addName(attr *htmltoken.Attribute) {
 	const longest = 300
 	value := attr.Value[:min(len(attr.Value), longest)]
 	switch string(attr.Name) {

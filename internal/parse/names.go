@@ -20,11 +20,33 @@ type identified struct {
 
 // identify keeps the text of the element being read, whose id is the last of the page's.
 func (p *parser) identify(open *element) {
-	ids := p.doc.Details.IDs
 	open.identified = len(p.identified)
 	open.onClose |= closeIdentified
-	label := cmp.Or(p.attrs.get("aria-label"), p.attrs.get("alt"))
-	p.identified = append(p.identified, identified{id: ids[len(ids)-1], label: label})
+	label := p.ariaLabelOr("alt")
+	p.identified = append(p.identified, identified{id: p.ids[len(p.ids)-1], label: label})
+}
+
+// ariaLabelOr returns the aria-label of the element being read, or else another of its attributes.
+func (p *parser) ariaLabelOr(attribute string) string {
+	label := p.attrs.trimmed("aria-label")
+	if len(label) == 0 {
+		label = p.attrs.trimmed(attribute)
+	}
+	return p.keep(label)
+}
+
+// keep returns a value as a string. A page has hundreds of short ones, so they share their memory.
+func (p *parser) keep(value []byte) string {
+	const chunk = 512
+	if len(value) == 0 {
+		return ""
+	}
+	if p.kept.Cap()-p.kept.Len() < len(value) {
+		p.kept.Reset()
+		p.kept.Grow(max(chunk, len(value)))
+	}
+	p.kept.Write(value)
+	return p.kept.String()[p.kept.Len()-len(value):]
 }
 
 // label offers a picture's description to the link and heading around it, in case they have no text.
@@ -42,7 +64,10 @@ func (p *parser) label(text string) {
 
 // offerName gives the name of the element being read to the link and heading around it, if they have no label yet.
 func (p *parser) offerName() {
-	name := cmp.Or(p.attrs.get("aria-label"), p.attrs.get("title"))
+	if p.link < 0 && !p.headingOpen {
+		return
+	}
+	name := p.ariaLabelOr("title")
 	if p.link >= 0 {
 		link := &p.references[p.link]
 		link.label = cmp.Or(link.label, name)
@@ -111,11 +136,13 @@ func (p *parser) isControl() bool {
 
 // isDisabled reports whether the a element being read, or the entry of a menu that it is in, is marked as out of use.
 func (p *parser) isDisabled() bool {
-	for _, open := range p.stack[max(len(p.stack)-2, 0):] {
-		if open.tag != atom.A && open.tag != atom.Li {
+	for i := max(len(p.stack)-2, 0); i < len(p.stack); i++ {
+		open := &p.stack[i]
+		names := p.names[open.names.start:open.names.end]
+		if open.tag != atom.A && open.tag != atom.Li || !bytes.Contains(names, []byte("disabled")) {
 			continue
 		}
-		for name := range bytes.FieldsSeq(p.names[open.names.start:open.names.end]) {
+		for name := range bytes.FieldsSeq(names) {
 			if string(name) == "disabled" || bytes.HasSuffix(name, []byte("-disabled")) {
 				return true
 			}

@@ -91,13 +91,14 @@ func (p *parser) addReference(ref reference, href []byte) bool {
 	if !p.reserve(ref.list) {
 		return false
 	}
-	ref.href = p.addHref(href)
-	ref.source = p.source()
-	ref.region = p.region
-	if len(p.stack) > 0 {
-		ref.element = p.stack[len(p.stack)-1].tag
-	}
 	p.references = append(p.references, ref)
+	added := &p.references[len(p.references)-1]
+	added.href = p.addHref(href)
+	added.source = p.source()
+	added.region = p.region
+	if len(p.stack) > 0 {
+		added.element = p.stack[len(p.stack)-1].tag
+	}
 	return true
 }
 
@@ -154,6 +155,7 @@ func (p *parser) newResolver() resolver {
 		}
 	}
 	r.base.Charset = legacyCharset(p.Charset)
+	r.base.Remember(p.recent)
 	return r
 }
 
@@ -240,6 +242,7 @@ func (r *resolver) makeDetails() {
 			Hreflang: ref.kind, Qualified: ref.qualified, Source: ref.source,
 		})
 	}
+	details.Images = slices.Grow(details.Images, r.lengths[imageList])
 	for ref, href := range r.listed(imageList) {
 		image := storage.Image{NeedsNoAlt: ref.needsNoAlt, Sized: ref.sized, Hidden: ref.hidden, Unloaded: ref.unloaded}
 		image.Replaced, image.Pixel, image.Region = ref.spare, ref.pixel, ref.region
@@ -252,6 +255,9 @@ func (r *resolver) makeDetails() {
 	}
 	for ref, href := range r.listed(resourceList) {
 		if r.resolve(ref, href) != "" && !ref.unloaded {
+			if details.Resources == nil {
+				details.Resources = make([]storage.Resource, 0, r.lengths[resourceList])
+			}
 			details.Resources = append(details.Resources, storage.Resource{
 				Kind: storage.ResourceKind(ref.kind), URL: ref.url,
 				Icon: ref.icon, Alt: ref.label, Region: ref.region, Spare: ref.spare, Hidden: ref.hidden,

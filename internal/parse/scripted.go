@@ -3,6 +3,7 @@ package parse
 import (
 	"bytes"
 	"slices"
+	"sync"
 )
 
 // markScriptedLinks takes a link within the page for a control if its target is missing and an inline script names it.
@@ -10,28 +11,35 @@ import (
 func (d *Document) markScriptedLinks() {
 	const most = 8
 	tried := 0
+	scripts := sync.OnceValue(func() [][]byte { return scriptsOf(d.HTML) })
 	for i := 0; i < len(d.Links) && tried < most && d.Details.Scripts > 0; i++ {
 		link := &d.Links[i]
 		if link.Fragment == "" || link.Control || link.URL != d.url {
 			continue
 		}
 		tried++
-		link.Control = !slices.Contains(d.Details.IDs, link.Fragment) && scriptsName(d.HTML, link.Fragment)
+		link.Control = !slices.Contains(d.Details.IDs, link.Fragment) && scriptsName(scripts(), link.Fragment)
 	}
 }
 
-func scriptsName(page []byte, id string) bool {
+func scriptsOf(page []byte) (scripts [][]byte) {
 	for {
 		_, rest, found := bytes.Cut(page, []byte("<script"))
 		if !found {
-			return false
+			return scripts
 		}
 		var script []byte
 		script, page, _ = bytes.Cut(rest, []byte("</script"))
-		if namesID(script, id, `"`) || namesID(script, id, `'`) {
-			return true
-		}
+		scripts = append(scripts, script)
 	}
+}
+
+func scriptsName(scripts [][]byte, id string) bool {
+	selector := "#" + id
+	return slices.ContainsFunc(scripts, func(script []byte) bool {
+		// Scripts are full of quotes, so a search that starts with one is slow.
+		return containsAny(script, selector, `ById("`+id, `ById('`+id) && (namesID(script, id, `"`) || namesID(script, id, `'`))
+	})
 }
 
 // namesID reports whether a script looks an id up or has it as a selector. A property's value is only a copy of the link.

@@ -73,7 +73,7 @@ func parseSourceSet(written []byte) (candidates []candidate) {
 			descriptors, set, _ = strings.Cut(set, ",")
 		}
 		c := candidate{url: strings.TrimRight(url, ","), density: 1}
-		hasURL := !new(candidate).describe(c.url) // A template may have left it out, and written only "2x".
+		hasURL := strings.Contains(c.url, "/") || !new(candidate).describe(c.url) // A template may have written only "2x".
 		if hasURL && c.describe(descriptors) && !strings.HasPrefix(c.url, "data:") {
 			candidates = append(candidates, c)
 		}
@@ -84,16 +84,17 @@ func parseSourceSet(written []byte) (candidates []candidate) {
 // describe reports whether the descriptors are valid. They are not if a URL has a space, and browsers then pass it over.
 func (c *candidate) describe(descriptors string) bool {
 	for descriptor := range strings.FieldsSeq(descriptors) {
-		number, err := strconv.ParseFloat(descriptor[:len(descriptor)-1], 64)
-		switch unit := descriptor[len(descriptor)-1]; {
+		unit := descriptor[len(descriptor)-1]
+		if unit != 'w' && unit != 'x' && unit != 'h' {
+			return false
+		}
+		switch number, err := strconv.ParseFloat(descriptor[:len(descriptor)-1], 64); {
 		case err != nil:
 			return false
 		case unit == 'w':
 			c.width = number
 		case unit == 'x':
 			c.density = number
-		case unit != 'h':
-			return false
 		}
 	}
 	return true

@@ -170,7 +170,10 @@ func (p *parser) push(tag atom.Atom, traits traits, foreign bool) {
 	if len(p.stack) == maxDepth {
 		p.popTo(maxDepth - 1)
 	}
-	p.stack = append(p.stack, element{tag: tag, traits: traits, outer: p.context})
+	p.stack = append(p.stack, element{}) // It is filled in place, as it is too large to copy for every tag.
+	open := &p.stack[len(p.stack)-1]
+	open.tag, open.traits = tag, traits
+	open.outer = p.context
 	p.foreign = foreign && tag != atom.Foreignobject
 	p.tokens.AllowCDATA(p.foreign)
 	p.inert = p.inert || tag == atom.Template && traits&invisible != 0
@@ -265,6 +268,10 @@ func (p *parser) endAnchor() {
 
 // closeElement closes the nearest open element that an end tag can reach.
 func (p *parser) closeElement(tag atom.Atom) bool {
+	if last := len(p.stack) - 1; last >= 0 && p.stack[last].tag == tag {
+		p.popTo(last)
+		return true
+	}
 	var barrier traits
 	switch tag {
 	case atom.Template, atom.Noscript, atom.Svg, atom.Math:

@@ -12,6 +12,22 @@ import (
 
 // lookup returns a name's atom. A custom element gets a number that no atom has, so that its end tag matches.
 func lookup(name []byte) atom.Atom {
+	switch string(name) { // Most of a page's tags are these, and need no hash.
+	case "a":
+		return atom.A
+	case "p":
+		return atom.P
+	case "li":
+		return atom.Li
+	case "td":
+		return atom.Td
+	case "div":
+		return atom.Div
+	case "code":
+		return atom.Code
+	case "span":
+		return atom.Span
+	}
 	if known := atom.Lookup(name); known != 0 {
 		return known
 	}
@@ -113,11 +129,18 @@ func (a attributes) has(name string) bool {
 }
 
 func (a attributes) trimmed(name string) []byte {
-	value, _ := a.find(name)
-	return bytes.TrimSpace(value)
+	if value, ok := a.find(name); ok {
+		return bytes.TrimSpace(value)
+	}
+	return nil
 }
 
 func (a attributes) get(name string) string { return string(a.trimmed(name)) }
 
 // keyword returns an attribute whose case and spacing do not matter.
-func (a attributes) keyword(name string) string { return strings.ToLower(collapse(a.get(name))) }
+func (a attributes) keyword(name string) string {
+	if !a.has(name) {
+		return ""
+	}
+	return strings.ToLower(collapse(a.get(name)))
+}

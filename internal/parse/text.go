@@ -2,13 +2,13 @@ package parse
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/internal/parse/octet"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -65,7 +65,11 @@ func (t *textBuffers) separate(c channel, traits traits) {
 }
 
 func oneLine(text string, limit int) string {
-	return collapse(strings.ReplaceAll(textutil.Truncate(text, limit), "\n", " "))
+	text = textutil.Truncate(text, limit)
+	if isCollapsed(text) {
+		return text
+	}
+	return collapse(strings.ReplaceAll(text, "\n", " "))
 }
 
 // add appends text with one space for each run of white space, less control characters and soft hyphens.
@@ -73,6 +77,14 @@ func (t *textBuffers) add(c channel, text []byte) {
 	n := len(t[c])
 	out := slices.Grow(t[c], len(text))[:n+len(text)]
 	for i := 0; i < len(text); i++ {
+		for i+octet.Size < len(text) && text[i] > ' ' {
+			copy(out[n:n+octet.Size], text[i:i+octet.Size])
+			kept := unchanged(octet.Load(text[i:]))
+			i, n = i+kept, n+kept
+			if kept < octet.Size {
+				break
+			}
+		}
 		b := text[i]
 		if b == 0xc2 && i+1 < len(text) && (text[i+1] == 0xa0 || text[i+1] == 0xad) {
 			i++
@@ -92,6 +104,12 @@ func (t *textBuffers) add(c channel, text []byte) {
 	t[c] = out[:n]
 }
 
+// unchanged returns how many bytes at the start of an octet need no more than copying, if the first is no space.
+func unchanged(text octet.Octet) int {
+	spaces := text.Equal(' ')
+	return (text.Below(' ') | text.Equal(0xc2) | spaces&(spaces<<8)).First()
+}
+
 func (p *parser) onText() {
 	if p.inert {
 		return
@@ -106,7 +124,7 @@ func (p *parser) onText() {
 		}
 	}
 	text := p.tokens.Raw()
-	if p.foreign || bytes.IndexByte(text, '&') >= 0 {
+	if p.foreign || p.tokens.HasAmpersand() {
 		text = p.tokens.Text()
 	}
 	if p.head != inBody && len(p.stack) == 0 && len(bytes.TrimSpace(text)) > 0 {
@@ -154,12 +172,20 @@ func (p *parser) separateLinks() {
 }
 
 func collapse(s string) string {
+	if isCollapsed(s) {
+		return s
+	}
+	return strings.Join(strings.Fields(s), " ")
+}
+
+// isCollapsed reports whether all the white space in a text is single spaces.
+func isCollapsed(s string) bool {
 	for i := range len(s) {
 		if c := s[i]; c <= ' ' && isSpace(c) && (c != ' ' || i > 0 && s[i-1] == ' ') {
-			return strings.Join(strings.Fields(s), " ")
+			return false
 		}
 	}
-	return s
+	return true
 }
 
 type texts [2]string
@@ -178,7 +204,10 @@ func (t *texts) trim(r textRange) textRange {
 // of returns up to limit bytes of a range, or of label if that has no text.
 func (t *texts) of(r textRange, label string, limit int) string {
 	r = t.trim(r)
-	return oneLine(cmp.Or(t[r.channel][r.start:r.end], collapse(label)), limit)
+	if r.start == r.end {
+		return oneLine(collapse(label), limit)
+	}
+	return oneLine(t[r.channel][r.start:r.end], limit)
 }
 
 // span returns where a range's words lie in the visible text, or zero if it has none there.
@@ -199,6 +228,8 @@ func (p *parser) finish() {
 	if p.main.rank > 0 {
 		details.Main = &storage.Span{Start: min(p.main.start, len(doc.Text)), End: min(p.main.end, len(doc.Text))}
 	}
+	details.IDs = append([]string(nil), p.ids...)
+	details.Headings = slices.Grow(details.Headings, len(p.headings))
 	for _, heading := range p.headings {
 		text := doc.texts.of(heading.text, heading.label, maxValue)
 		details.Headings = append(details.Headings, storage.Heading{Level: heading.level, Text: text})

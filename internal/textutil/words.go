@@ -63,16 +63,24 @@ type token struct {
 }
 
 // next returns the first token at or after from. At the end its class is separator.
-func next(text string, from int) token {
-	t := token{start: from, hash: hashStart}
-	i := from
-	// Most tokens are ASCII, with ASCII on both sides, and need only these two loops.
+func next(text string, from int) token { return nextFrom(text, nextASCII(text, from)) }
+
+// nextASCII is next up to the first character that is not ASCII. Most tokens have none, nor one beside them.
+func nextASCII(text string, i int) token {
 	for i < len(text) && text[i] < utf8.RuneSelf && asciiWord[text[i]] == 0 {
 		i++
 	}
-	for t.start = i; i < len(text) && asciiWord[text[i]] != 0; i++ {
+	t := token{start: i, hash: hashStart}
+	for ; i < len(text) && asciiWord[text[i]] != 0; i++ {
 		t.class, t.hash = spaced, (t.hash^uint64(asciiWord[text[i]]))*hashPrime
 	}
+	t.end = i
+	return t
+}
+
+// nextFrom completes what nextASCII has begun.
+func nextFrom(text string, t token) token {
+	i := t.end
 	for i < len(text) {
 		if c := text[i]; c < utf8.RuneSelf {
 			lower := asciiWord[c]
@@ -123,8 +131,14 @@ func Count(text string) int { return Split(text, nil) }
 // Split is [Count], and also appends what [Hashes] yields to hashes, unless that is nil.
 func Split(text string, hashes *[]uint64) int {
 	var tokens [abugida + 1]int
-	end := 0
-	for t := next(text, 0); t.class != separator; t = next(text, end) {
+	for end := 0; ; {
+		t := nextASCII(text, end)
+		if t.end < len(text) && text[t.end] >= utf8.RuneSelf {
+			t = nextFrom(text, t)
+		}
+		if t.class == separator {
+			return tokens[spaced] + (tokens[cjk]+1)/2 + (tokens[abugida]+3)/4
+		}
 		if gap := text[end:t.start]; end == 0 || gap != "'" && gap != "’" {
 			tokens[t.class]++
 		}
@@ -133,7 +147,6 @@ func Split(text string, hashes *[]uint64) int {
 		}
 		end = t.end
 	}
-	return tokens[spaced] + (tokens[cjk]+1)/2 + (tokens[abugida]+3)/4
 }
 
 // Truncate cuts text to at most limit bytes, between characters.

@@ -20,7 +20,7 @@ const MaskedCookie = "***cookie_"
 // clean removes tracking parameters and session ids from a serialised web URL, and no other byte.
 func clean(url string) string {
 	path, query, hasQuery := strings.Cut(url, "?")
-	if strings.ContainsAny(path, ";(") {
+	if strings.IndexByte(path, ';') >= 0 || strings.IndexByte(path, '(') >= 0 {
 		if origin := Origin(path); pathSession.MatchString(path[len(origin):]) {
 			path = origin + pathSession.ReplaceAllString(path[len(origin):], "$1")
 			if hasQuery {
@@ -33,6 +33,9 @@ func clean(url string) string {
 			return url
 		}
 	}
+	if !hasQuery {
+		return url
+	}
 	return dropParameters(url, isTrackingParameter)
 }
 
@@ -42,7 +45,8 @@ func dropParameters(url string, chosen func(pair string) bool) string {
 	if query == "" {
 		return url
 	}
-	pairs := strings.Split(query, "&")
+	const usualPairs = 8
+	pairs := slices.AppendSeq(make([]string, 0, usualPairs), strings.SplitSeq(query, "&"))
 	kept := slices.DeleteFunc(pairs, chosen)
 	if len(kept) == len(pairs) {
 		return url

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/text/encoding"
 
@@ -36,6 +37,16 @@ type Base struct {
 	// origin and dir, the path up to its last slash, are set for a web URL.
 	origin, dir string
 	parsed      *whatwg.Url // made when a reference first needs the full parser
+	recent      *Recent
+}
+
+// Recent is room for the references that a [Base] has last resolved. A page links to many places in one other, and to some many times.
+type Recent [128]struct{ ref, url, exact string }
+
+// Remember has the base use some room, which no other may use meanwhile. Its Charset must not change afterwards.
+func (b *Base) Remember(room *Recent) {
+	clear(room[:])
+	b.recent = room
 }
 
 // NewBase returns the base for a normalised URL.
@@ -49,32 +60,52 @@ func NewBase(url string) *Base {
 
 // Resolve resolves and normalises a reference. One over 8 KiB is cut short; see [TooLong].
 func (b *Base) Resolve(ref string) (Target, error) {
-	ref, fragment, hasFragment := strings.Cut(ref, "#")
-	if len(ref) > maxReference {
-		target, err := b.Resolve(textutil.Truncate(ref, maxReference))
+	end, fragment := len(ref), ""
+	if mark := strings.IndexByte(ref, '#'); mark >= 0 {
+		end, fragment = mark, strings.TrimSpace(ref[mark+1:])
+		ref = ref[:mark+1] // Spaces before a fragment are not trailing ones, and must be kept.
+	}
+	if end > maxReference {
+		target, err := b.Resolve(textutil.Truncate(ref[:end], maxReference))
 		if target.Web {
 			target = Target{URL: markCut(target.URL), Web: true}
 		}
 		return target, err
 	}
-	url, ok := b.resolvePlain(ref)
+	url, exact, err := b.recall(ref)
+	if err != nil {
+		return Target{}, err
+	}
+	return Target{URL: url, Fragment: fragment, Web: IsWeb(url), Exact: exact}, nil
+}
+
+// recall is resolveAnew, unless the answer is remembered.
+func (b *Base) recall(ref string) (url, exact string, err error) {
+	if b.recent == nil {
+		return b.resolveAnew(ref)
+	}
+	known := &b.recent[xxhash.Sum64String(ref)%uint64(len(b.recent))]
+	if known.ref != ref || known.url == "" {
+		known.ref = ref
+		known.url, known.exact, err = b.resolveAnew(ref)
+	}
+	return known.url, known.exact, err
+}
+
+// resolveAnew gives a [Target]'s URL and Exact. Of a fragment, ref has only the "#".
+func (b *Base) resolveAnew(ref string) (url, exact string, err error) {
+	url, ok := b.resolvePlain(strings.TrimSuffix(ref, "#"))
 	if !ok {
-		if hasFragment {
-			ref += "#" // Spaces before a fragment are not trailing ones, and must be kept.
-		}
-		var err error
 		if url, err = b.resolveFully(ref); err != nil {
-			return Target{}, err
+			return "", "", err
 		}
 	}
-	target := Target{URL: url, Fragment: strings.TrimSpace(fragment), Web: IsWeb(url)}
-	if target.Web {
-		target.URL = clean(url)
-		if target.URL != url {
-			target.Exact = url
+	if IsWeb(url) {
+		if cleaned := clean(url); cleaned != url {
+			return cleaned, url, nil
 		}
 	}
-	return target, nil
+	return url, "", nil
 }
 
 // ResolveWeb is Resolve for http(s) URLs. It returns "" for any other reference.
@@ -117,6 +148,9 @@ func serialize(url *whatwg.Url) string {
 
 // Normalize normalises an absolute http(s) URL.
 func Normalize(raw string) (string, error) {
+	if url, ok := plainWeb(raw, ""); ok {
+		return clean(url), nil
+	}
 	parsed, err := parseWeb(raw)
 	if err != nil {
 		return "", notWeb(raw, err)
@@ -150,74 +184,6 @@ func parseWeb(raw string) (*whatwg.Url, error) {
 		return nil, fmt.Errorf("its scheme is %s, not http or https", parsed.Scheme())
 	}
 	return parsed, nil
-}
-
-// resolvePlain resolves, by joining strings, a reference that the full parser
-// would change in no other way. Nearly every link is one, and the parser
-// would cost more than all the rest of a crawl. ref has no fragment.
-func (b *Base) resolvePlain(ref string) (url string, ok bool) {
-	switch {
-	case b.origin == "":
-		return "", false
-	case ref == "":
-		return b.url, true
-	case IsWeb(ref):
-		origin := Origin(ref)
-		rest := ref[len(origin):]
-		return ref, (origin == b.origin || plainHost(Host(ref))) && rest != "" && plainPath(rest)
-	case strings.HasPrefix(ref, "//"), ref[0] == '?':
-		return "", false
-	case ref[0] == '/':
-		return b.origin + ref, plainPath(ref)
-	}
-	if i := strings.IndexAny(ref, ":/?"); i >= 0 && ref[i] == ':' {
-		return "", false
-	}
-	dir := b.dir
-	for {
-		if rest, ok := strings.CutPrefix(ref, "../"); ok {
-			ref = rest
-			if dir != "/" {
-				dir = dir[:strings.LastIndexByte(dir[:len(dir)-1], '/')+1]
-			}
-		} else if rest, ok := strings.CutPrefix(ref, "./"); ok {
-			ref = rest
-		} else {
-			return b.origin + dir + ref, plainPath(ref)
-		}
-	}
-}
-
-// verbatim marks the bytes that the parser copies unchanged in a path and in a query.
-var verbatim = func() (set [256]bool) {
-	for _, c := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~!$&()*+,;=:@/%?") {
-		set[c] = true
-	}
-	return set
-}()
-
-// plainPath reports whether a path and query are verbatim, with no segment that may start with a dot.
-func plainPath(s string) bool {
-	previous := byte('/')
-	for i := range len(s) {
-		c := s[i]
-		if !verbatim[c] || previous == '/' && (c == '.' || c == '%' && strings.HasPrefix(s[i:], "%2")) {
-			return false
-		}
-		previous = c
-	}
-	return true
-}
-
-// plainHost reports whether a host is a lower-case ASCII name: no port, Punycode or form of IP address.
-func plainHost(host string) bool {
-	var label string
-	for label = range strings.SplitSeq(host, ".") {
-		if label == "" || strings.Contains(label, "--") || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
-			return false
-		}
-	}
-	return label[0] >= 'a'
 }
 
 // The parser takes quadratic time over a path's segments, and worse over a host or a

@@ -95,7 +95,7 @@ func FuzzTokensAreTheFullTokenizers(f *testing.F) {
 func TestMixedMarkupGivesTheFullTokenizersTokens(t *testing.T) {
 	pieces := strings.Split(
 		"<a|<A|<br|</a|<script|</script|</SCRIPT|<title|</title|<noscript|</noscript|<textarea|</textarea|<xmp|</xmp|>|>|>|>|/>|/|<|</|"+
-			` b| B| c=| d="| e='|=|"|'|""| |x|é|.|&|&amp;|&amp|&lt;|&nbsp;|&#13;|&notit;|;|<!--|-->|-|--!>|<!|<?|<!DocType|<![CDATA[|]]>|`+
+			` b| B| c=| d="| e='|=|"|'|""| |x|é|.|&|&amp;|&amp|&lt;|&nbsp;|&#13;|&notit;|&copy|&raquo;|&semi;|&NewLine;|&nvlt;|&ref|&#38|_|@|<style|</style|<script>|</script>| f="&|;|<!--|-->|-|--!>|<!|<?|<!DocType|<![CDATA[|]]>|`+
 			"\r|\n|\f|\x00|"+strings.Repeat("y", minFallbackBytes), "|")
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 20_000 {
@@ -114,9 +114,10 @@ func TestOnlyWhatIsOddGoesToTheFullTokenizer(t *testing.T) {
 	for page, want := range map[string]int{
 		plainPage:              0,
 		"<a b b>" + "<i>a</i>": 4, // It has not yet read minFallbackBytes.
-		"<p" + strings.Repeat(" a", minFallbackBytes) + ">" + plainPage:            1,
-		"<title>" + strings.Repeat("&", minFallbackBytes) + "</title>" + plainPage: 2,
-		`<script>a<b && c</script><style>a<b</style><p title="&#38;&#x27;">`:       0,
+		"<p" + strings.Repeat(" a", minFallbackBytes) + ">" + plainPage:                                      1,
+		"<title>" + strings.Repeat("<", minFallbackBytes) + "</title>" + plainPage:                           1,
+		`<noscript><p @a.b="?c&copy=d & e"></noscript><script><!-- a --></script><!----><title>&lt;</title>`: 0,
+		`<script>a<b && c</script><style>a<b</style><p title="&#38;&#x27;">`:                                 0,
 	} {
 		if all, plain := byOurs(page, false); len(all)-plain != want {
 			t.Errorf("%d tokens of %.30q were not plain, want %d", len(all)-plain, page, want)

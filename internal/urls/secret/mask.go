@@ -205,7 +205,13 @@ func maskURLs(text []byte, fill byte) (found bool) {
 	}
 }
 
-func inAuthority(c byte) bool { return c > ' ' && strings.IndexByte("\"#/<>?\\`|", c) < 0 }
+func inAuthority(c byte) bool {
+	switch c {
+	case '"', '#', '/', '<', '>', '?', '\\', '`', '|':
+		return false
+	}
+	return c > ' '
+}
 
 // startsURL reports whether a text ends as a URL does before its host. One without a scheme
 // must start a value, or it may be a script's comment.

@@ -34,7 +34,30 @@ func mayHideChallenge(status int, header http.Header) bool {
 }
 
 func markerTest(body []byte) func(marker string) bool {
-	return func(marker string) bool { return bytes.Contains(body, []byte(marker)) }
+	return func(marker string) bool { return hasMarker(body, marker) }
+}
+
+// hasMarker is [bytes.Contains], but searches by a byte that is rare in pages, as every page is searched for several markers.
+func hasMarker(body []byte, marker string) bool {
+	const rarestFirst = "_kf"
+	rare := 0
+	for i := range len(rarestFirst) {
+		if at := strings.IndexByte(marker, rarestFirst[i]); at >= 0 {
+			rare = at
+			break
+		}
+	}
+	for from := rare; from < len(body); from++ {
+		next := bytes.Index(body[from:], []byte(marker[rare:]))
+		if next < 0 {
+			break
+		}
+		from += next
+		if string(body[from-rare:from]) == marker[:rare] {
+			return true
+		}
+	}
+	return false
 }
 
 // challengeBody reports whether a body starts like the page of a firewall that sets no

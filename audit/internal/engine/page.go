@@ -2,8 +2,9 @@ package engine
 
 import (
 	"cmp"
+	"math/bits"
 	"net/http"
-	"slices"
+	"sync"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/sitemaps"
@@ -82,8 +83,24 @@ type Link struct {
 type unpacked struct {
 	Page
 	abnormal bool
-	// buffer is what its links lie in.
-	buffer *[]Link
+}
+
+// spareLinks has the links of the pages that have been shown, to be written over. They are most of what an audit would allocate.
+// Each pool has the slices with one capacity, a power of two, so that a short list holds no long one's memory.
+type spareLinks [bits.UintSize + 1]sync.Pool
+
+func (spare *spareLinks) take(count int) []Link {
+	size := bits.Len(uint(count))
+	if links, isSpare := spare[size].Get().(*[]Link); isSpare {
+		return (*links)[:count]
+	}
+	return make([]Link, count, 1<<size)
+}
+
+func (spare *spareLinks) put(links []Link) {
+	if links != nil {
+		spare[bits.Len(uint(len(links)))].Put(&links)
+	}
 }
 
 // readPages shows every HTML page to the rules that asked.
@@ -105,6 +122,7 @@ func (s *Site) readPages() error {
 			s.annotate(page, lastLinker)
 		}
 		s.shown = page.Record
+		links := page.Links
 		visits := s.visits
 		if page.Utility() {
 			visits = s.utilityVisits
@@ -112,7 +130,7 @@ func (s *Site) readPages() error {
 		for _, visit := range visits {
 			visit(&page.Page)
 		}
-		s.spareLinks.Put(page.buffer)
+		s.spareLinks.put(links)
 	}
 	s.shown = nil
 	return nil
@@ -144,19 +162,15 @@ func (s *Site) unpack(row *model.Row, blobs storeio.Blobs) (*unpacked, error) {
 	if err != nil {
 		return nil, err
 	}
-	buffer, isSpare := s.spareLinks.Get().(*[]Link)
-	if !isSpare {
-		buffer = new([]Link)
-	}
-	links, err := storeio.Read(blobs, row.Blobs.Links, func(content []byte) ([]Link, error) { return s.readLinks(content, buffer) })
-	page := &unpacked{Page: Page{s.Records[row.ID], s.Model.Header(row), content.Details, content.Text, links}, buffer: buffer}
+	links, err := storeio.Read(blobs, row.Blobs.Links, s.readLinks)
+	page := &unpacked{Page: Page{s.Records[row.ID], s.Model.Header(row), content.Details, content.Text, links}}
 	if s.Options.Keep != sitewalk.KeepMinimal {
 		page.abnormal = pagekind.Of(row.Page, &page.Details, page.Text, len(links), s.Thresholds.ShellWords) != pagekind.Ordinary
 	}
 	return page, err
 }
 
-func (s *Site) readLinks(content []byte, buffer *[]Link) ([]Link, error) {
+func (s *Site) readLinks(content []byte) ([]Link, error) {
 	reader := codec.NewLinkReader(content)
 	targets := make([]*Record, len(reader.Targets))
 	for i, target := range reader.Targets {
@@ -164,8 +178,7 @@ func (s *Site) readLinks(content []byte, buffer *[]Link) ([]Link, error) {
 			targets[i] = s.Record(urls.Cut(target.URL))
 		}
 	}
-	*buffer = slices.Grow((*buffer)[:0], reader.Count)
-	links := (*buffer)[:reader.Count]
+	links := s.spareLinks.take(reader.Count)
 	for i := range links {
 		target, err := reader.Next(&links[i].Link)
 		if err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"sync"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
@@ -54,9 +53,8 @@ type Site struct {
 	// visits are shown the site's content, and utilityVisits its utility pages.
 	visits, utilityVisits []func(*Page)
 	// shown is the page that the rules are being shown, or nil.
-	shown *Record
-	// spareLinks has the *[]Link of pages that have been shown.
-	spareLinks *sync.Pool
+	shown      *Record
+	spareLinks *spareLinks
 	// checking is true while rules may ask for pages, and needsPages once one depends on their being read.
 	checking, needsPages, resumed bool
 }
@@ -66,7 +64,7 @@ func Open(ctx context.Context, store storage.Storage, crawl, baseline *archive.C
 	if !crawl.State.Ended() {
 		return nil, fmt.Errorf("crawl %d of %s is %s; only one that has ended can be audited", crawl.ID, crawl.Site, crawl.State)
 	}
-	s = &Site{Crawl: crawl, Outputs: map[string]Output{}, ctx: ctx, store: store, shared: map[any]any{}, spareLinks: new(sync.Pool)}
+	s = &Site{Crawl: crawl, Outputs: map[string]Output{}, ctx: ctx, store: store, shared: map[any]any{}, spareLinks: new(spareLinks)}
 	s.Thresholds = WithDefaults(thresholds)
 	s.Baseline = baseline
 	if s.Options, err = storeio.Options[sitewalk.Options](&crawl.Crawl); err != nil {

@@ -114,8 +114,12 @@ func (n siteNames) trim(title string) string {
 		if end = strings.LastIndexByte(title[:end], ' '); end < 0 {
 			break
 		}
-		if slices.Contains(n, squeeze(title[end:])) {
+		ending := squeeze(title[end:])
+		if slices.Contains(n, ending) {
 			return title[:end]
+		}
+		if !slices.ContainsFunc(n, func(name string) bool { return strings.HasSuffix(name, ending) }) {
+			break
 		}
 	}
 	return title

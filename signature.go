@@ -69,16 +69,20 @@ func mix(x uint64) uint64 {
 
 // radixSort returns whichever of two equally long slices holds the result. A comparison sort would dominate Sign.
 func radixSort(hashes, spare []uint32) []uint32 {
-	for shift := 0; shift < hashBits; shift += 8 {
-		var starts [257]int
-		for _, hash := range hashes {
-			starts[int(byte(hash>>shift))+1]++
+	var counts [hashBits / 8][256]uint32
+	for _, hash := range hashes {
+		counts[0][byte(hash)]++
+		counts[1][byte(hash>>8)]++
+		counts[2][byte(hash>>16)]++
+	}
+	for place := range counts {
+		starts, total := &counts[place], uint32(0)
+		for digit, count := range starts {
+			starts[digit] = total
+			total += count
 		}
-		for digit := range 256 {
-			starts[digit+1] += starts[digit]
-		}
 		for _, hash := range hashes {
-			digit := byte(hash >> shift)
+			digit := byte(hash >> (8 * place))
 			spare[starts[digit]] = hash
 			starts[digit]++
 		}

@@ -93,10 +93,10 @@ func (p *parser) openBlock() {
 	for i := shared; i < len(p.stack); i++ {
 		open := &p.stack[i]
 		open.box = classify.BoxID(len(p.boxes))
-		p.boxes = append(p.boxes, box{parent, open.tag, open.traits&(separated|inline) != separated, open.names})
+		p.boxes = extend(p.boxes, box{parent, open.tag, open.traits&(separated|inline) != separated, open.names})
 		parent = open.box
 	}
-	p.blocks = append(p.blocks, blockStart{
+	p.blocks = extend(p.blocks, blockStart{
 		at: len(p.text[visible]), tag: p.blockTag, region: p.region, shape: p.shape,
 		box: parent, depth: uint16(shared), anchor: p.anchor,
 	})

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/internal/classify"
 	"github.com/sitewalk-go/sitewalk/internal/parse/htmltoken"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -40,6 +40,8 @@ type Input struct {
 	Agent string
 	// MaxLinks is how many links to keep, or negative for all.
 	MaxLinks int
+	// Transient promises that the document's Links and layout are not used after [Document.Release], which then reuses them too.
+	Transient bool
 }
 
 // Document is a page in memory. Its anchors and headings share memory with Text.
@@ -70,61 +72,16 @@ type Document struct {
 	hrefs   string
 	url     string
 	base    *urls.Base
-	allMain bool
 
-	layoutOnce sync.Once
-	layout     *layout.Page
+	allMain, transient bool
+
+	markOnce sync.Once
+	marked   *classify.Page
 
 	domOnce sync.Once
 	dom     *html.Node
 	domErr  error
 }
-
-// buffers is the memory that one document hands to the next.
-type buffers struct {
-	stack      []element
-	text       textBuffers
-	hrefs      []byte
-	references []reference
-	headings   []pendingHeading
-	ids        []string
-	identified []identified
-	blocks     []blockStart
-	words      []uint64
-	// boxes begins with one for the page itself, and names has their classes and the like.
-	boxes    []box
-	names    []byte
-	groups   []layout.Group
-	styles   []layout.Style
-	pictures []picture
-	// space is the white space in preformatted text that nothing has yet followed.
-	space []byte
-	// recent has the page's latest references, resolved.
-	recent *urls.Recent
-}
-
-// emptied returns the same memory with nothing in it.
-func (b *buffers) emptied() buffers {
-	return buffers{
-		stack: b.stack[:0], text: textBuffers{b.text[visible][:0], b.text[hidden][:0]}, hrefs: b.hrefs[:0],
-		references: b.references[:0], headings: b.headings[:0], blocks: b.blocks[:0], words: b.words[:0],
-		boxes: append(b.boxes[:0], box{}), names: b.names[:0], groups: b.groups[:0], styles: b.styles[:0],
-		pictures: b.pictures[:0], identified: b.identified[:0], space: b.space[:0], ids: b.ids[:0], recent: b.recent,
-	}
-}
-
-// maxPooledBytes is the weight of the largest buffers that are reused. Larger ones would be held to the end of the crawl.
-const maxPooledBytes = 2 << 20
-
-// weight estimates the bytes in use. A page's size says little of that, since most of a large one is scripts and drawings.
-func (b *buffers) weight() int {
-	const entry = 100
-	entries := 2*len(b.references) + len(b.headings) + len(b.ids) + len(b.blocks) + len(b.pictures)
-	entries += (len(b.boxes) + len(b.groups) + len(b.styles)) / 4
-	return entry*entries + 8*len(b.words) + len(b.text[visible]) + len(b.text[hidden]) + len(b.hrefs) + len(b.names) + cap(b.space)
-}
-
-var bufferPool = sync.Pool{New: func() any { return &buffers{recent: new(urls.Recent)} }}
 
 type parser struct {
 	buffers
@@ -165,7 +122,7 @@ type parser struct {
 // Read reads a page.
 func Read(in Input) *Document {
 	kept := bufferPool.Get().(*buffers)
-	doc := &Document{HTML: in.HTML, buffers: kept, url: in.URL, allMain: in.AllMain}
+	doc := &Document{HTML: in.HTML, buffers: kept, url: in.URL, allMain: in.AllMain, transient: in.Transient}
 	assembled := assemble(in.HTML)
 	doc.Reworded = !bytes.Equal(assembled, in.HTML)
 	p := parser{buffers: kept.emptied(), Input: in, tokens: htmltoken.New(assembled), doc: doc, link: -1}
@@ -185,7 +142,6 @@ func Read(in Input) *Document {
 			p.popTo(0)
 			p.finish()
 			doc.markScriptedLinks()
-			*kept = p.buffers
 			return p.doc
 		}
 	}

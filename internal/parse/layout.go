@@ -10,31 +10,26 @@ import (
 
 // Layout returns the page's text and its layout, with the main content marked as the page alone shows it. The first call
 // works that out. The document must be one that was read, and not yet released.
-func (d *Document) Layout() *layout.Page {
-	d.layoutOnce.Do(func() { d.mark(d.Shape()) })
-	return d.layout
-}
+func (d *Document) Layout() *layout.Page { return &d.Marked().Page }
 
-// Marked returns the page's shape, with the main content marked as in its layout. If it is called first, it makes that too.
+// Marked returns the page's shape, whose layout is that of [Document.Layout].
 func (d *Document) Marked() *classify.Page {
-	shape := d.Shape()
-	d.layoutOnce.Do(func() { d.mark(shape) })
-	shape.Page = *d.layout
-	return shape
-}
-
-func (d *Document) mark(shape *classify.Page) {
-	if d.allMain {
-		shape.TakeAll()
-	} else {
-		classify.Mark(shape)
-	}
-	d.layout = &shape.Page
+	d.markOnce.Do(func() {
+		d.marked = d.shapeIn(d.room())
+		if d.allMain {
+			d.marked.TakeAll()
+		} else {
+			classify.Mark(d.marked)
+		}
+	})
+	return d.marked
 }
 
 // Shape returns what the main content is told from.
-func (d *Document) Shape() *classify.Page {
-	page := &classify.Page{Boxes: d.boxes(), Leads: make([]classify.BoxID, len(d.buffers.blocks))}
+func (d *Document) Shape() *classify.Page { return d.shapeIn(new(results)) }
+
+func (d *Document) shapeIn(room *results) *classify.Page {
+	page := &classify.Page{Boxes: d.boxes(room), Leads: take(&room.leads, len(d.buffers.blocks))}
 	page.URL, page.Text, page.Links = d.url, d.Text, d.Links
 	if len(d.Details.Titles) > 0 {
 		page.Title = d.Details.Titles[0]
@@ -44,10 +39,11 @@ func (d *Document) Shape() *classify.Page {
 	}
 	page.SchemaTypes = d.SchemaTypes
 	page.Groups = slices.Clone(d.buffers.groups)
-	page.Styles = d.styles()
+	page.Styles = d.styles(room)
 	page.Images = d.images()
-	page.Blocks = make([]layout.Block, len(d.buffers.blocks))
-	for i, start := range d.buffers.blocks {
+	page.Blocks = take(&room.blocks, len(d.buffers.blocks))
+	for i := range d.buffers.blocks {
+		start := &d.buffers.blocks[i]
 		block := layout.Block{
 			Text: d.blockSpan(i), Kind: start.shape.kind, Level: start.shape.level, Group: start.shape.group,
 			Region: start.region, Depth: start.depth,
@@ -57,8 +53,8 @@ func (d *Document) Shape() *classify.Page {
 		} else if block.Kind == layout.Code {
 			block.Language = languageOf(page.Boxes, start.box)
 		}
-		page.Blocks[i] = block
-		page.Leads[i] = start.box
+		page.Blocks = append(page.Blocks, block)
+		page.Leads = append(page.Leads, start.box)
 		if start.offersTranslation {
 			page.LanguageMenus = append(page.LanguageMenus, i)
 		}
@@ -66,17 +62,17 @@ func (d *Document) Shape() *classify.Page {
 	return page
 }
 
-func (d *Document) boxes() []classify.Box {
+func (d *Document) boxes(room *results) []classify.Box {
 	names := string(d.buffers.names)
-	boxes := make([]classify.Box, len(d.buffers.boxes))
-	for i, box := range d.buffers.boxes {
-		boxes[i] = classify.Box{Parent: box.parent, Tag: box.tag, Inline: box.inline, Names: names[box.names.start:box.names.end]}
+	boxes := take(&room.boxes, len(d.buffers.boxes))
+	for _, box := range d.buffers.boxes {
+		boxes = append(boxes, classify.Box{Parent: box.parent, Tag: box.tag, Inline: box.inline, Names: names[box.names.start:box.names.end]})
 	}
 	return boxes
 }
 
-func (d *Document) styles() []layout.Style {
-	styles := make([]layout.Style, 0, len(d.buffers.styles))
+func (d *Document) styles(room *results) []layout.Style {
+	styles := take(&room.styles, len(d.buffers.styles))
 	for _, style := range d.buffers.styles {
 		style.Text = d.texts.span(textRange{span{style.Text.Start, style.Text.End}, visible})
 		if style.Text.End > 0 {

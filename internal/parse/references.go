@@ -91,7 +91,7 @@ func (p *parser) addReference(ref reference, href []byte) bool {
 	if !p.reserve(ref.list) {
 		return false
 	}
-	p.references = append(p.references, ref)
+	p.references = extend(p.references, ref)
 	added := &p.references[len(p.references)-1]
 	added.href = p.addHref(href)
 	added.source = p.source()
@@ -168,7 +168,7 @@ func (r *resolver) baseOf(ref *reference) *urls.Base {
 
 func (r *resolver) makeLinks() {
 	doc, used := r.doc, 0
-	doc.Links = make([]storage.Link, 0, r.lengths[linkList]+r.lengths[refreshList])
+	doc.Links = take(&doc.room().links, r.lengths[linkList]+r.lengths[refreshList])
 	for ref, href := range r.listed(linkList) {
 		if used > maxURLBytes && r.MaxLinks >= 0 {
 			doc.LinksOmitted++

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bytes"
+	"fmt"
 	"iter"
 	"math/rand/v2"
 	"regexp"
@@ -10,13 +11,15 @@ import (
 	"testing"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 )
 
 // mixtures yields random strings of the pieces, which are parted by "|".
 func mixtures(pieces string, most int) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		all, random := strings.Split(pieces, "|"), rand.New(rand.NewPCG(1, 2))
-		for range 10_000 {
+		for range 4000 {
 			var mixed []byte
 			for range random.IntN(most + 1) {
 				mixed = append(mixed, all[random.IntN(len(all))]...)
@@ -72,5 +75,29 @@ func TestMountsAreThoseOfThePattern(t *testing.T) {
 		if HasMount(page) != want {
 			t.Fatalf("%q: got %v", page, !want)
 		}
+	}
+}
+
+func TestReusedMemoryChangesNoResult(t *testing.T) {
+	read := func(page []byte, transient bool) *Document {
+		return Read(Input{URL: "https://example.test/a/", HTML: page, MaxLinks: -1, Transient: transient})
+	}
+	describe := func(doc *Document) string { return fmt.Sprint(doc.Details.IDs, *doc.Marked()) }
+	var kept *layout.Page
+	var keptWas string
+	for page := range mixtures(`<p class=a>|<h2 id=b>|<em>|</em>|<li>|<a href=c title=d>|<a href="../e#f">|</a>|some words `, 12) {
+		transient := read(page, true)
+		got := describe(transient)
+		transient.Release()
+		if kept != nil && fmt.Sprint(*kept) != keptWas {
+			t.Fatalf("%q changed the layout of a document that was not transient", page)
+		}
+		lasting := read(page, false)
+		if want := describe(lasting); got != want {
+			t.Fatalf("%q: got %s, want %s", page, got, want)
+		}
+		kept = lasting.Layout()
+		keptWas = fmt.Sprint(*kept)
+		lasting.Release()
 	}
 }

@@ -234,6 +234,7 @@ func (p *parser) finish() {
 		text := doc.texts.of(heading.text, heading.label, maxValue)
 		details.Headings = append(details.Headings, storage.Heading{Level: heading.level, Text: text})
 	}
+	*doc.buffers = p.buffers // They grow no more.
 	resolver := p.newResolver()
 	resolver.makeLinks()
 	resolver.makeDetails()

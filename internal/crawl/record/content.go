@@ -26,6 +26,8 @@ func newContent(page storage.Page, doc *parse.Document) *Content {
 	content := &Content{Page: page, HTML: bytes.Clone(doc.HTML), Details: doc.Details, Layout: *doc.Layout()}
 	content.Page.Blobs = storage.PageBlobs{}
 	content.Layout.Links = slices.Clone(doc.Links)
+	content.Layout.Blocks = slices.Clone(content.Layout.Blocks)
+	content.Layout.Styles = slices.Clone(content.Layout.Styles)
 	return content
 }
 

@@ -24,6 +24,8 @@ type node struct {
 	// likeSiblings counts its parent's children that look like it, and mostAlike the most of its own that look alike.
 	likeSiblings, mostAlike int32
 	within                  enclosure
+	// These are from its names.
+	isFootnote, isNotPrinted bool
 }
 
 // enclosure is a set of the kinds of element that a box is or lies in.
@@ -57,25 +59,24 @@ func (e enclosure) and(tag atom.Atom) enclosure {
 	return e
 }
 
-func measureBoxes(page *Page, names Vocabulary, nodes []node) {
-	findRuns(page, nodes)
-	type reading struct {
-		cue  cue
-		look uint32
-	}
-	known := make(map[uint64]reading, len(nodes)/8)
-	for id := 1; id < len(nodes); id++ {
-		box := &page.Boxes[id]
-		key := xxhash.Sum64String(box.Names) + uint64(box.Tag)
-		read, ok := known[key]
-		if !ok {
-			read = reading{names.readNames(box.Words()), box.look()}
-			known[key] = read
+func (s *Survey) measureBoxes(l *lexicon) {
+	s.nodes = cleared(s.nodes, len(s.Boxes))
+	findRuns(s.Page, s.nodes)
+	s.kinds = s.kindsOfHead(l)
+	s.numbers.reset(len(s.Boxes))
+	for id := range s.Boxes {
+		n, box := &s.nodes[id], &s.Boxes[id]
+		names := l.box(box)
+		if _, isNew := s.numbers.of(uint64(names.look)); isNew {
+			s.kinds.add(&names.kinds)
 		}
-		nodes[id].own, nodes[id].look = read.cue, read.look
-		nodes[id].inherit(BoxID(id), box, &nodes[box.Parent])
+		n.isFootnote, n.isNotPrinted = names.isFootnote, names.isNotPrinted
+		if id > 0 {
+			n.own, n.look = names.cue, names.look
+			n.inherit(BoxID(id), box, &s.nodes[box.Parent])
+		}
 	}
-	countAlike(page, nodes)
+	s.countAlike()
 }
 
 func findRuns(page *Page, nodes []node) {
@@ -126,21 +127,22 @@ func (n *node) inherit(id BoxID, box *Box, parent *node) {
 	n.within = parent.within.and(box.Tag)
 }
 
-func countAlike(page *Page, nodes []node) {
-	counts := make(map[uint64]int32, len(nodes)/2)
-	key := func(id int) uint64 { return uint64(page.Boxes[id].Parent)<<32 | uint64(nodes[id].look) }
-	for id := 1; id < len(nodes); id++ {
-		if nodes[id].outer == BoxID(id) {
-			counts[key(id)]++
+func (s *Survey) countAlike() {
+	s.numbers.reset(len(s.nodes))
+	s.byBox, s.counts = resized(s.byBox, len(s.nodes)), cleared(s.counts, len(s.nodes))
+	for id := 1; id < len(s.nodes); id++ {
+		if n := &s.nodes[id]; n.outer == BoxID(id) {
+			s.byBox[id], _ = s.numbers.of(uint64(s.Boxes[id].Parent)<<32 | uint64(n.look))
+			s.counts[s.byBox[id]]++
 		}
 	}
-	for id := 1; id < len(nodes); id++ {
-		n, parent := &nodes[id], &nodes[page.Boxes[id].Parent]
+	for id := 1; id < len(s.nodes); id++ {
+		n, parent := &s.nodes[id], &s.nodes[s.Boxes[id].Parent]
 		if n.outer != BoxID(id) {
 			n.likeSiblings = parent.likeSiblings
 			continue
 		}
-		n.likeSiblings = counts[key(id)]
+		n.likeSiblings = s.counts[s.byBox[id]]
 		parent.mostAlike = max(parent.mostAlike, n.likeSiblings)
 	}
 }

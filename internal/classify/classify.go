@@ -2,8 +2,6 @@
 package classify
 
 import (
-	"sync"
-
 	"golang.org/x/net/html/atom"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
@@ -39,20 +37,19 @@ type Box struct {
 func Mark(page *Page) { builtIn().Mark(page) }
 
 // Mark is the package's [Mark] with another model.
-func (m *Model) Mark(page *Page) {
+func (c *Classifier) Mark(page *Page) {
 	if len(page.Blocks) == 0 {
 		return
 	}
-	s := m.survey(page, spentSurveys.Get().(*Survey))
-	s.score(m.Odds(s))
+	s := c.surveys.Get().(*Survey)
+	c.survey(page, s)
+	s.score(c.odds(s))
 	Choose(&page.Page, nil)
 	if len(page.Blocks) <= maxPooledBlocks {
 		s.Page = nil
-		spentSurveys.Put(s)
+		c.surveys.Put(s)
 	}
 }
 
 // maxPooledBlocks is the largest page whose survey's memory is reused. A larger one's would be held to the end of the crawl.
 const maxPooledBlocks = 10_000
-
-var spentSurveys = sync.Pool{New: func() any { return new(Survey) }}

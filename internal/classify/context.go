@@ -3,7 +3,7 @@ package classify
 // belief is how far some text is taken for main content: the sum of each byte's likelihood, out of [Levels].
 type belief struct{ sum, text int64 }
 
-func (b belief) mean() uint8 { return uint8(b.sum / max(b.text, 1)) }
+func (b belief) mean() uint8 { return uint8(uint64(b.sum) / uint64(max(b.text, 1))) }
 
 // likelihood is roughly the probability for some log-odds, on the scale of a feature.
 func likelihood(odds int32) uint8 {
@@ -13,8 +13,8 @@ func likelihood(odds int32) uint8 {
 
 // AddContext adds features for how each block and those around it have been judged so far.
 func (s *Survey) AddContext(odds []int32) {
-	totals := make([]belief, len(s.Blocks)+1)
-	peers := make([]belief, s.peerSets)
+	s.beliefs, s.ofPeer = resized(s.beliefs, len(s.Blocks)+1), cleared(s.ofPeer, len(s.peerSets))
+	totals, peers := s.beliefs, s.ofPeer
 	for i := range s.Blocks {
 		text := int64(s.measures[i].text)
 		sum := text * int64(likelihood(odds[i]))
@@ -22,26 +22,36 @@ func (s *Survey) AddContext(odds []int32) {
 		peers[s.peers[i]].sum += sum
 		peers[s.peers[i]].text += text
 	}
-	of := func(r run) belief {
-		return belief{totals[r.end].sum - totals[r.first].sum, totals[r.end].text - totals[r.first].text}
-	}
+	mean := func(first, end int) uint8 { return between(totals, max(first, 0), min(end, len(totals)-1)).mean() }
 	whole := totals[len(s.Blocks)]
 	closeness, center := s.closenessToCenter(totals)
-	top, bulk := s.oddsOfBest(odds, 400), s.oddsOfBest(odds, s.whole.text/5)
-	s.add(func(row *rows, i int) {
-		row.put(
-			signed(top*5/Unit), signed((odds[i]-top)*5/Unit), signed((odds[i]-bulk)*5/Unit),
-			signed(odds[i]*5/Unit), of(s.around(i, -1, -1)).mean(), of(s.around(i, 1, 1)).mean(),
-			of(s.around(i, -4, -1)).mean(), of(s.around(i, 1, 4)).mean(), of(s.around(i, -16, -1)).mean(), of(s.around(i, 1, 16)).mean(),
-			of(s.sections[i]).mean(), peers[s.peers[i]].mean(), share(peers[s.peers[i]].sum, whole.sum),
-			share(totals[i].sum, whole.sum), logarithm(int32(whole.sum/Levels)), whole.mean(),
+	text := s.textByOdds(odds)
+	top, bulk := s.oddsOfBest(&text, 400), s.oddsOfBest(&text, s.whole.text/5)
+	topOdds, wholeSum, wholeMean := signed(top*5/Unit), logarithm(int32(whole.sum/Levels)), whole.mean()
+	var scopes [2 * scopeCount]uint8
+	s.add(func(r row, i int) row {
+		section, peer := s.sections[i], peers[s.peers[i]]
+		r = append(r,
+			topOdds, signed((odds[i]-top)*5/Unit), signed((odds[i]-bulk)*5/Unit), signed(odds[i]*5/Unit),
+			mean(i-1, i), mean(i+1, i+2), mean(i-4, i), mean(i+1, i+5), mean(i-16, i), mean(i+1, i+17),
+			mean(int(section.first), int(section.end)), peer.mean(), share(peer.sum, whole.sum),
+			share(totals[i].sum, whole.sum), wholeSum, wholeMean,
 			share(closeness[i], closeness[center]), logarithm(closeness[center]-closeness[i]),
 		)
-		for _, scope := range s.scopes {
-			inScope := of(s.nodes[scope[i]].run)
-			row.put(inScope.mean(), share(inScope.sum, whole.sum))
+		for k, scope := range &s.scopes {
+			if i == 0 || scope[i] != scope[i-1] {
+				n := &s.nodes[scope[i]]
+				inScope := between(totals, int(n.first), int(n.end))
+				scopes[2*k], scopes[2*k+1] = inScope.mean(), share(inScope.sum, whole.sum)
+			}
 		}
+		return append(r, scopes[:]...)
 	})
+}
+
+// between takes the belief in the blocks before each.
+func between(totals []belief, first, end int) belief {
+	return belief{totals[end].sum - totals[first].sum, totals[end].text - totals[first].text}
 }
 
 // closenessToCenter finds the block in the middle of what is taken for main content, and what depth each shares with it.
@@ -54,8 +64,7 @@ func (s *Survey) closenessToCenter(totals []belief) (depths []int32, center int)
 
 // oddsOfBest returns the odds that the likeliest so many bytes of the page all reach, roughly. Every page has main
 // content, so on one where nothing looks like it, the least unlike counts.
-func (s *Survey) oddsOfBest(odds []int32, bytes int32) int32 {
-	text := s.textByOdds(odds)
+func (s *Survey) oddsOfBest(text *[Levels]int64, bytes int32) int32 {
 	step := Levels - 1
 	for left := int64(min(bytes, s.whole.text/3)) - text[step]; left > 0; left -= text[step] {
 		step--

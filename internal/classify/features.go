@@ -1,8 +1,6 @@
 package classify
 
 import (
-	"strings"
-
 	"golang.org/x/net/html/atom"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
@@ -10,38 +8,52 @@ import (
 )
 
 // The model knows a feature by its place in this order, so any change here needs it trained again.
-func (s *Survey) addFeatures(kinds Kinds) {
-	s.add(s.textFeatures)
-	s.add(s.markupFeatures)
-	s.add(s.neighborFeatures)
-	s.addPositionFeatures()
-	s.addPeerFeatures()
-	s.addScopeFeatures()
-	s.addPageFeatures(kinds)
+func (s *Survey) addFeatures() {
+	s.Features = s.Features[:0]
+	s.describePeers()
+	closeness, page := s.sharedDepths(s.title), s.pageFeatures()
+	// Neighbors mostly have the same section and scopes, whose features are worked out when those change.
+	var section [6]uint8
+	var scopes [scopeCount]scopeFeatures
+	s.add(func(r row, i int) row {
+		r = s.textFeatures(r, i)
+		r = s.markupFeatures(r, i)
+		r = s.neighborFeatures(r, i)
+		first := s.sections[i].first
+		if i == int(first) {
+			section = s.sectionFeatures(s.sections[i])
+		}
+		r = append(r, section[0], section[1], logarithm(int32(i)-first), section[2], section[3], section[4], section[5])
+		r = s.positionFeatures(r, i, closeness)
+		r = append(r, s.peerSets[s.peers[i]].features[:]...)
+		for k := range scopes {
+			n := &s.nodes[s.scopes[k][i]]
+			if i == 0 || s.scopes[k][i] != s.scopes[k][i-1] {
+				s.describeScope(&scopes[k], n)
+			}
+			r = append(r, scopes[k][:]...)
+			r = append(r, share(int32(i)-n.first, n.blocks()-1))
+		}
+		return append(r, page...)
+	})
 }
 
-func (s *Survey) textFeatures(row *rows, i int) {
-	m, words := &s.measures[i], s.measures[i].cue
-	row.put(
+func (s *Survey) textFeatures(r row, i int) row {
+	m, w := &s.measures[i], s.wording(i)
+	return append(r,
 		logarithm(m.text), share(m.linked, m.text), logarithm(m.links), share(m.local, m.text),
 		share(m.strong, m.text), share(m.emphasized, m.text), share(m.code, m.text),
-		share(m.digits, m.sampled), share(m.capitals, m.sampled), share(m.spaces, m.sampled), logarithm(m.commas),
-		flag(m.endsSentence), flag(m.prices > 0), flag(m.images > 0), logarithm(m.copiesBefore), logarithm(m.copies),
-		signed(words.least), signed(words.most), signed(words.mean()), flag(s.isTitle(i)),
+		w.digits, w.capitals, w.spaces, w.commas,
+		flag(w.endsSentence), flag(w.isPrice), flag(m.images > 0), logarithm(m.copiesBefore), logarithm(w.copies),
+		signed(w.cue.least), signed(w.cue.most), signed(w.cue.mean()), flag(w.isTitle),
 		share(m.inTitle, m.words), logarithm(m.inDescription), share(m.inDescription, m.words),
 	)
 }
 
-// isTitle reports whether a block repeats much of the page's title.
-func (s *Survey) isTitle(block int) bool {
-	text := s.TextOf(&s.Blocks[block])
-	return len(text) <= len(s.Title) && 4*len(text) > len(s.Title) && strings.Contains(s.Title, text)
-}
-
-func (s *Survey) markupFeatures(row *rows, i int) {
+func (s *Survey) markupFeatures(r row, i int) row {
 	block, lead := &s.Blocks[i], s.lead(i)
 	tag := s.Boxes[lead.line].Tag
-	row.put(
+	return append(r,
 		block.Level, flag(block.Kind == layout.Code), flag(block.Kind == layout.Term), flag(block.Kind == layout.Caption),
 		flag(tag == atom.P), flag(tag == atom.Li), flag(tag == atom.Td || tag == atom.Th), flag(block.Group != 0),
 		regionRank(block.Region), logarithm(lead.depth), logarithm(lead.likeSiblings),
@@ -70,26 +82,31 @@ func regionRank(region storage.Region) uint8 {
 	return 4
 }
 
-func (s *Survey) neighborFeatures(row *rows, i int) {
-	before, after := s.tally(s.around(i, -1, -1)), s.tally(s.around(i, 1, 1))
-	earlier, later := s.tally(s.around(i, -5, -1)), s.tally(s.around(i, 1, 5))
-	section := s.sections[i]
-	inSection, heading := s.tally(section), s.measures[section.first].cue
-	row.put(
-		logarithm(before.text), share(before.linked, before.text), flag(before.headings > 0),
-		logarithm(after.text), share(after.linked, after.text),
-		logarithm(earlier.prose), share(earlier.linked, earlier.text), logarithm(later.prose), share(later.linked, later.text),
-		logarithm(inSection.prose), share(inSection.linked, inSection.text), logarithm(int32(i)-section.first),
-		s.Blocks[section.first].Level, signed(heading.least), signed(heading.mean()), share(inSection.inTitle, inSection.words),
+func (s *Survey) neighborFeatures(r row, i int) row {
+	const near = 5
+	start, end, last := &s.totals[i], &s.totals[i+1], len(s.Blocks)
+	before, after := difference{&s.totals[max(i-1, 0)], start}, difference{end, &s.totals[min(i+2, last)]}
+	earlier, later := difference{&s.totals[max(i-near, 0)], start}, difference{end, &s.totals[min(i+1+near, last)]}
+	return append(r,
+		logarithm(before.text()), share(before.linked(), before.text()), flag(before.headings() > 0),
+		logarithm(after.text()), share(after.linked(), after.text()),
+		logarithm(earlier.prose()), share(earlier.linked(), earlier.text()), logarithm(later.prose()), share(later.linked(), later.text()),
 	)
 }
 
-// titleBlock returns the index of the block that most looks like the page's title, or 0.
+func (s *Survey) sectionFeatures(section run) [6]uint8 {
+	t, heading := s.tally(section), s.wording(int(section.first)).cue
+	return [...]uint8{
+		logarithm(t.prose()), share(t.linked(), t.text()),
+		s.Blocks[section.first].Level, signed(heading.least), signed(heading.mean()), share(t.inTitle(), t.words()),
+	}
+}
+
 func (s *Survey) titleBlock() int {
 	best, bestRank := 0, 0
 	for i := range s.Blocks {
 		if block := &s.Blocks[i]; block.Kind == layout.Heading && block.Text.End > block.Text.Start {
-			rank := 3*int(flag(block.Level == 1)) + 2*int(flag(s.isTitle(i))) + int(flag(block.Region == storage.RegionMain))
+			rank := 3*int(flag(block.Level == 1)) + 2*int(flag(s.wording(i).isTitle)) + int(flag(block.Region == storage.RegionMain))
 			if rank > bestRank && !isChrome(block.Region) {
 				best, bestRank = i, rank
 			}
@@ -106,75 +123,50 @@ func isChrome(region storage.Region) bool {
 	return region == storage.RegionNav || region == storage.RegionFooter
 }
 
-func (s *Survey) addPositionFeatures() {
-	title := s.titleBlock()
-	closeness := s.sharedDepths(title)
-	s.add(func(row *rows, i int) {
-		before, sinceTitle := &s.totals[i], s.totals[i].minus(&s.totals[title])
-		row.put(
-			share(before.text, s.whole.text), share(before.prose, s.whole.prose), logarithm(s.whole.prose-s.totals[i+1].prose),
-			distance(int32(i-title)), distance(sinceTitle.prose), distance(sinceTitle.links), distance(sinceTitle.headings),
-			logarithm(before.titles), share(closeness[i], closeness[title]), logarithm(closeness[title]-closeness[i]),
-		)
-	})
+// positionFeatures takes the depth that each block shares with the title.
+func (s *Survey) positionFeatures(r row, i int, closeness []int32) row {
+	before := &s.totals[i]
+	sinceTitle := difference{&s.totals[s.title], before}
+	return append(r,
+		share(before.text, s.whole.text), share(before.prose, s.whole.prose), logarithm(s.whole.prose-s.totals[i+1].prose),
+		distance(int32(i-s.title)), distance(sinceTitle.prose()), distance(sinceTitle.links()), distance(sinceTitle.headings()),
+		logarithm(before.titles), share(closeness[i], closeness[s.title]), logarithm(closeness[s.title]-closeness[i]),
+	)
 }
 
-// sharedDepths returns for each block the depth of the innermost box that holds both it and another.
+// sharedDepths returns for each block the depth of the innermost box that holds both it and another. It is good until the next call.
 func (s *Survey) sharedDepths(other int) []int32 {
-	byBox := make([]int32, len(s.nodes))
-	for id := 1; id < len(byBox); id++ {
-		byBox[id] = byBox[s.Boxes[id].Parent]
+	s.byBox, s.byBlock = cleared(s.byBox, len(s.nodes)), resized(s.byBlock, len(s.Leads))
+	for id := 1; id < len(s.byBox); id++ {
+		s.byBox[id] = s.byBox[s.Boxes[id].Parent]
 		if n := &s.nodes[id]; n.has(other) {
-			byBox[id] = n.depth
+			s.byBox[id] = n.depth
 		}
 	}
-	depths := make([]int32, len(s.Leads))
 	for i, lead := range s.Leads {
-		depths[i] = byBox[lead]
+		s.byBlock[i] = s.byBox[lead]
 	}
-	return depths
+	return s.byBlock
 }
 
-func (s *Survey) addPeerFeatures() {
-	type peerSet struct {
-		tally
-		blocks, copies int32
-	}
-	sets := make([]peerSet, s.peerSets)
-	for i, number := range s.peers {
-		set := &sets[number]
-		*set = peerSet{set.plus(&s.measures[i].tally), set.blocks + 1, set.copies + min(s.measures[i].copiesBefore, 1)}
-	}
-	s.add(func(row *rows, i int) {
-		set := &sets[s.peers[i]]
-		row.put(
-			logarithm(set.blocks), logarithm(set.text/set.blocks), share(set.text, s.whole.text), share(set.prose, s.whole.prose),
+func (s *Survey) describePeers() {
+	for k := range s.peerSets {
+		set := &s.peerSets[k]
+		set.features = [...]uint8{
+			logarithm(set.blocks), logarithm(set.text / set.blocks), share(set.text, s.whole.text), share(set.prose, s.whole.prose),
 			share(set.linked, set.text), share(set.copies, set.blocks), share(set.inTitle, set.words),
-		)
-	})
-}
-
-func (s *Survey) addScopeFeatures() {
-	const perBox = 16
-	boxes := make([][perBox]uint8, len(s.nodes))
-	for id := range s.nodes {
-		n := &s.nodes[id]
-		if n.blocks() == 1 && id > 0 { // It is no block's scope.
-			continue
-		}
-		t := s.tally(n.run)
-		boxes[id] = [perBox]uint8{
-			logarithm(t.text), logarithm(t.text / n.blocks()), share(t.text, s.whole.text), share(t.prose, s.whole.prose),
-			share(t.linked, t.text), share(t.prose, t.text), share(t.images, n.blocks()), flag(t.titles > 0), logarithm(t.prices),
-			signed(n.wrapped.least), signed(n.wrapped.most), logarithm(n.likeSiblings), logarithm(n.mostAlike),
-			signed(s.measures[n.first].cue.least), share(t.inTitle, t.words), share(t.inDescription, t.words),
 		}
 	}
-	for _, scope := range s.scopes {
-		s.add(func(row *rows, i int) {
-			n := &s.nodes[scope[i]]
-			row.put(boxes[scope[i]][:]...)
-			row.put(share(int32(i)-n.first, n.blocks()-1))
-		})
+}
+
+type scopeFeatures [16]uint8
+
+func (s *Survey) describeScope(features *scopeFeatures, n *node) {
+	t := s.tally(n.run)
+	*features = scopeFeatures{
+		logarithm(t.text()), logarithm(t.text() / n.blocks()), share(t.text(), s.whole.text), share(t.prose(), s.whole.prose),
+		share(t.linked(), t.text()), share(t.prose(), t.text()), share(t.images(), n.blocks()), flag(t.titles() > 0), logarithm(t.prices()),
+		signed(n.wrapped.least), signed(n.wrapped.most), logarithm(n.likeSiblings), logarithm(n.mostAlike),
+		signed(s.wording(int(n.first)).cue.least), share(t.inTitle(), t.words()), share(t.inDescription(), t.words()),
 	}
 }

@@ -19,8 +19,7 @@ const KindCount = 6
 // one box of each look. A comment is main content in a forum, and is not under an article.
 func (p *Page) KindWords() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		_, address, _ := strings.Cut(p.URL, "//")
-		texts := []string{address, p.Title, strings.Join(p.SchemaTypes, " ")}
+		texts := p.head()
 		seen := map[uint32]bool{}
 		for id := range p.Boxes {
 			if look := p.Boxes[id].look(); !seen[look] {
@@ -32,7 +31,36 @@ func (p *Page) KindWords() iter.Seq[[]byte] {
 	}
 }
 
-func (s *Survey) addPageFeatures(kinds Kinds) {
+// head returns what tells the kind of a page, apart from its boxes.
+func (p *Page) head() []string {
+	_, address, _ := strings.Cut(p.URL, "//")
+	return append([]string{address, p.Title}, p.SchemaTypes...)
+}
+
+// kindCues sums up how much some words point to each kind of page.
+type kindCues struct {
+	sums  [KindCount]int32
+	words int32
+}
+
+func (c *kindCues) add(other *kindCues) {
+	c.words += other.words
+	for k, sum := range &other.sums {
+		c.sums[k] += sum
+	}
+}
+
+func (p *Page) kindsOfHead(l *lexicon) (all kindCues) {
+	for _, text := range p.head() {
+		_, kinds := l.readNames(text, cue{})
+		all.add(&kinds)
+	}
+	return all
+}
+
+// pageFeatures are the same for every block. The last are how much the page is like each kind.
+func (s *Survey) pageFeatures() row {
+	const stretch, fewestWords = 8, 20
 	var inMain, inArticles, inCode int32
 	for i := range s.Blocks {
 		inMain += s.measures[i].text * int32(flag(s.Blocks[i].Region == storage.RegionMain))
@@ -44,30 +72,14 @@ func (s *Survey) addPageFeatures(kinds Kinds) {
 	has := func(types ...string) uint8 {
 		return flag(slices.ContainsFunc(s.SchemaTypes, func(name string) bool { return slices.Contains(types, name) }))
 	}
-	values := []uint8{
+	values := row{
 		logarithm(s.whole.text), logarithm(s.whole.prose), share(s.whole.prose, s.whole.text), logarithm(s.whole.prices),
 		share(inMain, s.whole.text), share(inArticles, s.whole.text), share(inCode, int32(len(s.Blocks))),
 		has("Article", "BlogPosting", "NewsArticle", "TechArticle"), has("Product", "ProductGroup"), has("ItemList", "CollectionPage"),
 		has("DiscussionForumPosting", "QAPage"),
 	}
-	values = append(values, s.likenesses(kinds)...)
-	s.add(func(row *rows, _ int) { row.put(values...) })
-}
-
-// likenesses returns how much the page is like each kind.
-func (s *Survey) likenesses(kinds Kinds) []uint8 {
-	const stretch, fewestWords = 8, 20
-	var sums [KindCount]int32
-	count := int32(fewestWords)
-	for word := range s.KindWords() {
-		count++
-		for k, cue := range kinds[string(word)] {
-			sums[k] += int32(cue)
-		}
-	}
-	values := make([]uint8, KindCount)
-	for k, sum := range sums {
-		values[k] = signed(stretch * sum / count)
+	for _, sum := range s.kinds.sums {
+		values = append(values, signed(stretch*sum/(fewestWords+s.kinds.words)))
 	}
 	return values
 }

@@ -1,10 +1,10 @@
 package classify
 
 import (
+	"hash/maphash"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -31,34 +31,77 @@ type tally struct {
 	words, inTitle, inDescription int32
 }
 
-func (t *tally) plus(o *tally) tally {
-	return tally{
-		t.text + o.text, t.linked + o.linked, t.prose + o.prose, t.links + o.links, t.images + o.images, t.headings + o.headings,
-		t.titles + o.titles, t.prices + o.prices, t.words + o.words, t.inTitle + o.inTitle, t.inDescription + o.inDescription,
-	}
+func (t *tally) setSum(a, b *tally) {
+	t.text, t.linked, t.prose, t.links = a.text+b.text, a.linked+b.linked, a.prose+b.prose, a.links+b.links
+	t.images, t.headings, t.titles, t.prices = a.images+b.images, a.headings+b.headings, a.titles+b.titles, a.prices+b.prices
+	t.words, t.inTitle, t.inDescription = a.words+b.words, a.inTitle+b.inTitle, a.inDescription+b.inDescription
 }
 
-func (t *tally) minus(o *tally) tally {
-	return tally{
-		t.text - o.text, t.linked - o.linked, t.prose - o.prose, t.links - o.links, t.images - o.images, t.headings - o.headings,
-		t.titles - o.titles, t.prices - o.prices, t.words - o.words, t.inTitle - o.inTitle, t.inDescription - o.inDescription,
-	}
-}
+// difference is the tally of a run, from those of the blocks before its start and before its end.
+type difference struct{ from, to *tally }
+
+func (d difference) text() int32          { return d.to.text - d.from.text }
+func (d difference) linked() int32        { return d.to.linked - d.from.linked }
+func (d difference) prose() int32         { return d.to.prose - d.from.prose }
+func (d difference) links() int32         { return d.to.links - d.from.links }
+func (d difference) images() int32        { return d.to.images - d.from.images }
+func (d difference) headings() int32      { return d.to.headings - d.from.headings }
+func (d difference) titles() int32        { return d.to.titles - d.from.titles }
+func (d difference) prices() int32        { return d.to.prices - d.from.prices }
+func (d difference) words() int32         { return d.to.words - d.from.words }
+func (d difference) inTitle() int32       { return d.to.inTitle - d.from.inTitle }
+func (d difference) inDescription() int32 { return d.to.inDescription - d.from.inDescription }
 
 // measure is what one block is like.
 type measure struct {
 	tally
 	// local is the text in links to the page itself, and the others that in those styles.
 	local, strong, emphasized, code int32
-	// These count characters of its start.
-	sampled, digits, capitals, commas, spaces int32
-	endsSentence                              bool
-	cue                                       cue
-	// copiesBefore is how many earlier blocks have the same text, and copies how many have in all.
-	copiesBefore, copies int32
+	// wording is an index in the survey's, and copiesBefore is how many earlier blocks have the same.
+	wording, copiesBefore int32
 }
 
-func measureBlocks(page *Page, words Vocabulary, measures []measure) {
+// wording is what a text is like, wherever it stands on its page.
+type wording struct {
+	cue cue
+	// copies is how many blocks have it.
+	copies int32
+	// These are as in a tally.
+	words, inTitle, inDescription uint8
+	// digits, capitals and spaces are shares of its start, and commas is a logarithm.
+	digits, capitals, spaces, commas uint8
+	endsSentence, isPrice            bool
+	// isTitle is true if it repeats much of the page's title.
+	isTitle bool
+}
+
+func (s *Survey) wording(block int) *wording { return &s.wordings[s.measures[block].wording] }
+
+func (s *Survey) measureBlocks(l *lexicon) {
+	s.measures = cleared(s.measures, len(s.Blocks))
+	measureSpans(s.Page, s.measures)
+	var topic topic
+	topic.add(s.Title, inTitle, l)
+	topic.add(s.Description, inDescription, l)
+	s.numbers.reset(len(s.Blocks))
+	s.wordings = s.wordings[:0]
+	for i := range s.Blocks {
+		text := s.TextOf(&s.Blocks[i])
+		number, isNew := s.numbers.of(maphash.String(seed, text))
+		if isNew {
+			s.wordings = append(s.wordings, wording{})
+			s.wordings[number].readText(text, s.Title)
+			s.wordings[number].readWords(text, l, &topic)
+		}
+		m, w := &s.measures[i], &s.wordings[number]
+		m.wording, m.copiesBefore = number, w.copies
+		w.copies++
+		m.countText(&s.Blocks[i], w)
+	}
+}
+
+// measureSpans counts the links, styles and images of each block.
+func measureSpans(page *Page, measures []measure) {
 	overlaps(page.Blocks, len(page.Links), func(i int) storage.Span { return page.Links[i].Text }, func(block, link int, length int32) {
 		m := &measures[block]
 		m.links++
@@ -81,13 +124,6 @@ func measureBlocks(page *Page, words Vocabulary, measures []measure) {
 	for _, image := range page.Images {
 		measures[image.Block].images++
 	}
-	topic := topicOf(page)
-	for i := range measures {
-		text := page.TextOf(&page.Blocks[i])
-		measures[i].readText(&page.Blocks[i], text)
-		measures[i].readWords(text, words, topic)
-	}
-	countCopies(page, measures)
 }
 
 // overlaps visits each block that each of some spans lies in. They are in order of their starts, but for empty ones.
@@ -104,41 +140,42 @@ func overlaps(blocks []layout.Block, count int, spanAt func(int) storage.Span, v
 	}
 }
 
-func (m *measure) readText(block *layout.Block, text string) {
-	const sampleBytes, sentenceBytes, paragraphBytes = 64, 40, 160
-	m.text = int32(len(text))
-	sample := text[:min(len(text), sampleBytes)]
-	m.sampled = int32(len(sample))
-	for i := range len(sample) {
-		switch c := sample[i]; {
-		case c >= 'a':
-		case c == ' ':
-			m.spaces++
-		case isCapital(c):
-			m.capitals++
-		case isDigit(c):
-			m.digits++
-		}
-	}
-	m.commas = int32(strings.Count(text, ","))
-	m.endsSentence = endsSentence(text)
-	if own := m.text - m.linked; own >= paragraphBytes || own >= sentenceBytes && m.endsSentence {
+func (m *measure) countText(block *layout.Block, w *wording) {
+	const sentenceBytes, paragraphBytes = 40, 160
+	m.text = int32(block.Text.End - block.Text.Start)
+	if own := m.text - m.linked; own >= paragraphBytes || own >= sentenceBytes && w.endsSentence {
 		m.prose = own
 	}
-	if m.digits > 0 && isPrice(text) {
-		m.prices = 1
+	m.prices = int32(flag(w.isPrice))
+	m.headings = int32(flag(block.Kind == layout.Heading))
+	m.titles = int32(flag(block.Level == 1))
+	m.words, m.inTitle, m.inDescription = int32(w.words), int32(w.inTitle), int32(w.inDescription)
+}
+
+func (m *wording) readText(text, title string) {
+	const sampleBytes = 64
+	sampled := min(len(text), sampleBytes)
+	var digits, capitals, spaces int
+	for i := 0; i < sampled; i += 8 {
+		x := eightBytes(text, i)
+		digits += bits.OnesCount64(bytesBetween(x, '0', '9'))
+		capitals += bits.OnesCount64(bytesBetween(x, 'A', 'Z'))
+		spaces += bits.OnesCount64(bytesBetween(x, ' ', ' '))
 	}
-	if block.Kind == layout.Heading {
-		m.headings = 1
-	}
-	if block.Level == 1 {
-		m.titles = 1
-	}
+	m.digits, m.capitals, m.spaces = share(digits, sampled), share(capitals, sampled), share(spaces, sampled)
+	m.commas = logarithm(int32(strings.Count(text, ",")))
+	m.endsSentence = endsSentence(text)
+	m.isPrice = digits > 0 && isPrice(text)
+	m.isTitle = len(text) <= len(title) && 4*len(text) > len(title) && strings.Contains(title, text)
 }
 
 func isPrice(text string) bool {
 	const longest = 60
-	return len(text) <= longest && strings.ContainsAny(text, "$€£¥₹円") && strings.ContainsAny(text, "0123456789")
+	return len(text) <= longest && strings.ContainsFunc(text, isCurrency) && strings.ContainsAny(text, "0123456789")
+}
+
+func isCurrency(r rune) bool {
+	return r == '$' || r == '€' || r == '£' || r == '¥' || r == '₹' || r == '円'
 }
 
 func endsSentence(text string) bool {
@@ -148,23 +185,4 @@ func endsSentence(text string) bool {
 		return true
 	}
 	return false
-}
-
-func countCopies(page *Page, measures []measure) {
-	firsts := make(map[uint64]int32, len(measures))
-	originals := make([]int32, len(measures))
-	for i := range measures {
-		hash := xxhash.Sum64String(page.TextOf(&page.Blocks[i]))
-		first, seen := firsts[hash]
-		if !seen {
-			first = int32(i)
-			firsts[hash] = first
-		}
-		originals[i] = first
-		measures[i].copiesBefore = measures[first].copies
-		measures[first].copies++
-	}
-	for i, first := range originals {
-		measures[i].copies = measures[first].copies
-	}
 }

@@ -22,22 +22,39 @@ type Model struct {
 //go:embed model.json
 var trained []byte
 
-var builtIn = sync.OnceValue(func() *Model {
+var builtIn = sync.OnceValue(func() *Classifier {
 	var model Model
 	if err := json.Unmarshal(trained, &model); err != nil {
 		panic(err) // It is part of the program.
 	}
-	return &model
+	return New(model)
 })
 
-// Odds returns the log-odds of each block of a page, which has at least one.
-func (m *Model) Odds(s *Survey) []int32 {
-	odds := make([]int32, Padded(len(s.Blocks)))
-	for round, forest := range m.Rounds {
-		if round > 0 {
-			s.AddContext(odds)
-		}
-		forest.Add(odds, s.Features)
+// Classifier is a model that is ready for use, by many goroutines at once.
+type Classifier struct {
+	rounds            []*compiled
+	lexicons, surveys sync.Pool
+}
+
+// New returns the classifier for a model, whose vocabularies must not change afterwards.
+func New(model Model) *Classifier {
+	c := new(Classifier)
+	for _, forest := range model.Rounds {
+		c.rounds = append(c.rounds, forest.compile())
 	}
-	return odds[:len(s.Blocks)]
+	c.lexicons.New = func() any { return &lexicon{model: &model} }
+	c.surveys.New = func() any { return new(Survey) }
+	return c
+}
+
+// odds returns the log-odds of each block of a page, which has at least one.
+func (c *Classifier) odds(s *Survey) []int32 {
+	s.odds = cleared(s.odds, Padded(len(s.Blocks)))
+	for round, forest := range c.rounds {
+		if round > 0 {
+			s.AddContext(s.odds)
+		}
+		forest.add(s.odds, s.Features, &s.strips)
+	}
+	return s.odds[:len(s.Blocks)]
 }

@@ -1,8 +1,6 @@
 package classify
 
 import (
-	"strings"
-
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -17,7 +15,7 @@ func (s *Survey) ruleOutControls() {
 		block, m := &s.Blocks[i], &s.measures[i]
 		isButton := s.lead(i).within&inControl != 0 && m.text <= longestLabel
 		isSkipLink := m.links > 0 && m.local+m.links > m.text && s.totals[i].prose == 0
-		isForScreen := m.prose == 0 && strings.Contains(s.Boxes[s.lead(i).line].Names, "noprint")
+		isForScreen := m.prose == 0 && s.nodes[s.lead(i).line].isNotPrinted
 		if block.Kind == layout.Paragraph && block.Group == 0 && m.prices == 0 && (isButton || isSkipLink || isForScreen) {
 			block.Score = 0
 		}

@@ -6,6 +6,20 @@ import "math/bits"
 
 // logarithm puts a count on a scale with three steps for each doubling.
 func logarithm(n int32) uint8 {
+	if uint32(n) < uint32(len(logarithms)) {
+		return logarithms[n]
+	}
+	return computeLogarithm(n)
+}
+
+var logarithms = func() (table [1 << 12]uint8) {
+	for n := range table {
+		table[n] = computeLogarithm(int32(n))
+	}
+	return table
+}()
+
+func computeLogarithm(n int32) uint8 {
 	if n <= 3 {
 		return uint8(max(n, 0))
 	}
@@ -23,11 +37,11 @@ func distance(n int32) uint8 {
 }
 
 // share is 0 for none of something, and at least 1 for some.
-func share[N int32 | int64](part, whole N) uint8 {
+func share[N int | int32 | int64](part, whole N) uint8 {
 	if part <= 0 || whole <= 0 {
 		return 0
 	}
-	return uint8(min(1+int64(part)*(Levels-2)/int64(whole), Levels-1))
+	return uint8(min(1+uint64(part)*(Levels-2)/uint64(whole), Levels-1))
 }
 
 // signed puts a cue, or the like, on the scale.
@@ -38,43 +52,4 @@ func flag(set bool) uint8 {
 		return 1
 	}
 	return 0
-}
-
-// rows gathers the features of one block after another into columns.
-type rows struct {
-	survey *Survey
-	// first is the index of the first of the columns, and next that of the one to be written.
-	first, next, block int
-}
-
-// add gives the survey the features that a function writes for each block, always as many.
-func (s *Survey) add(write func(row *rows, block int)) {
-	row := rows{survey: s, first: len(s.Features)}
-	for row.block = range s.Blocks {
-		row.next = row.first
-		write(&row, row.block)
-	}
-}
-
-func (r *rows) put(values ...uint8) {
-	s := r.survey
-	if r.block == 0 {
-		s.addColumns(len(values))
-	}
-	for k, column := range s.Features[r.next:][:len(values)] {
-		column[r.block] = values[k]
-	}
-	r.next += len(values)
-}
-
-func (s *Survey) addColumns(count int) {
-	const usualFeatures = 224
-	length := Padded(len(s.Blocks))
-	for range count {
-		if cap(s.values)-len(s.values) < length {
-			s.values = make([]uint8, 0, usualFeatures*length)
-		}
-		s.values = append(s.values, make([]uint8, length)...)
-		s.Features = append(s.Features, s.values[len(s.values)-length:])
-	}
 }

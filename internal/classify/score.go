@@ -16,7 +16,7 @@ func (s *Survey) score(odds []int32) {
 		block, m := &s.Blocks[i], &s.measures[i]
 		block.Score = uint8(min(max((odds[i]-threshold)*stepsPerUnit+likely*Unit, 0)/Unit, layout.MaxScore))
 		block.Linked = 2*m.linked > m.text
-		block.Place = uint16(s.placeOf(i))
+		block.Place = uint16(s.peerSets[s.peers[i]].place)
 	}
 	s.vouchForTitle()
 	s.favorManuals()

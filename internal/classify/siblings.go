@@ -10,8 +10,8 @@ func (s *Survey) vouchForSiblings() {
 	taken := s.takenBefore()
 	written := s.findWritten(taken)
 	for i, lead := range s.Leads {
-		block, m := &s.Blocks[i], &s.measures[i]
-		if written[lead] && taken[i] > 0 && !s.isMenuLike(i) && m.cue.least >= worstWordCue && isPlain(block.Region) {
+		block := &s.Blocks[i]
+		if written[lead] && taken[i] > 0 && !s.isMenuLike(i) && s.wording(i).cue.least >= worstWordCue && isPlain(block.Region) {
 			block.Score = max(block.Score, likely)
 		}
 	}
@@ -20,7 +20,7 @@ func (s *Survey) vouchForSiblings() {
 // findWritten reports for each box whether it is such a sibling, or lies in one.
 func (s *Survey) findWritten(taken takenBytes) []bool {
 	written := make([]bool, len(s.nodes))
-	titleBox := s.scopes[0][s.titleBlock()]
+	titleBox := s.scopes[0][s.title]
 	isFramed := s.Blocks[0].Score < likely // by a menu, and so perhaps by a footer that has no name
 	for id := 1; id < len(written); id++ {
 		n, box := &s.nodes[id], &s.Boxes[id]

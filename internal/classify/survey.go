@@ -11,22 +11,46 @@ import (
 type Survey struct {
 	*Page
 	measures []measure
+	wordings []wording
 	nodes    []node
 	// totals has the tally of the blocks before each, and of them all.
 	totals []tally
 	whole  tally
+	// kinds sums up the page's [Page.KindWords].
+	kinds kindCues
+	// title is the block that most looks like the page's title, or 0.
+	title int
 	// scopes has for each block the boxes around it that it is judged with, from the nearest outwards.
 	scopes [scopeCount][]BoxID
 	// sections has for each block the heading before it, if any, and the blocks up to the next.
 	sections []run
-	// peers numbers the sets of blocks that look alike and lie in the same place.
+	// peers has for each block the index of its set.
 	peers    []int32
-	peerSets int
+	peerSets []peerSet
 
 	// Features is a column for each feature so far.
 	Features []Column
-	// values is the memory of the latest columns.
+	// values is the memory of the columns.
 	values []uint8
+
+	scratch
+}
+
+// scratch is memory that one step needs, and that the next page can use again.
+type scratch struct {
+	numbers         numbering
+	byBox, byBlock  []int32
+	counts, odds    []int32
+	beliefs, ofPeer []belief
+	strips          []strip
+	rows            [lanes][mostFeatures]uint8
+}
+
+// peerSet is the blocks that look alike and lie in the same place.
+type peerSet struct {
+	place                                               uint32
+	blocks, copies, text, prose, linked, words, inTitle int32
+	features                                            [7]uint8
 }
 
 // A block's scopes are the three nearest boxes with more in them, and the nearest with a twentieth and a quarter of the text.
@@ -36,27 +60,35 @@ const (
 )
 
 // Survey measures a page, and gives it the features that need no earlier verdict.
-func (m *Model) Survey(page *Page) *Survey { return m.survey(page, new(Survey)) }
+func (c *Classifier) Survey(page *Page) *Survey {
+	s := new(Survey)
+	c.survey(page, s)
+	s.scratch = scratch{}
+	return s
+}
 
-// survey takes over the memory of an earlier survey.
-func (m *Model) survey(page *Page, old *Survey) *Survey {
+// survey reuses the memory of any page that s had before.
+func (c *Classifier) survey(page *Page, s *Survey) {
 	endUnclosedLandmark(page)
-	s := &Survey{Page: page, Features: old.Features[:0], values: old.values[:0]}
-	s.measures = cleared(old.measures, len(page.Blocks))
-	s.nodes = cleared(old.nodes, len(page.Boxes))
-	s.totals = cleared(old.totals, len(page.Blocks)+1)
-	measureBlocks(page, m.Words, s.measures)
-	measureBoxes(page, m.Names, s.nodes)
+	s.Page = page
+	l := c.lexicons.Get().(*lexicon)
+	s.measureBlocks(l)
+	s.measureBoxes(l)
+	c.lexicons.Put(l)
+	s.totals = resized(s.totals, len(s.Blocks)+1)
 	for i := range s.measures {
-		s.totals[i+1] = s.totals[i].plus(&s.measures[i].tally)
+		s.totals[i+1].setSum(&s.totals[i], &s.measures[i].tally)
 	}
-	s.whole = s.totals[len(page.Blocks)]
+	s.whole = s.totals[len(s.Blocks)]
+	s.title = s.titleBlock()
 	s.findScopes()
 	s.findSections()
 	s.findPeers()
-	s.addFeatures(m.Kinds)
-	return s
+	s.addFeatures()
 }
+
+// resized is [cleared] for values that will be written before they are read.
+func resized[T any](old []T, length int) []T { return slices.Grow(old[:0], length)[:length] }
 
 // cleared returns so many zero values, in the memory of a slice if it has room.
 func cleared[T any](old []T, length int) []T { return append(old[:0], make([]T, length)...) }
@@ -68,11 +100,14 @@ func endUnclosedLandmark(page *Page) {
 		return
 	}
 	rest, region := page.Blocks[title:], page.Blocks[title].Region
+	if region != storage.RegionNav && region != storage.RegionHeader {
+		return
+	}
 	inside := 0
 	for _, block := range rest[1:] {
 		inside += (block.Text.End - block.Text.Start) * int(flag(block.Region == region))
 	}
-	if region != storage.RegionNav && region != storage.RegionHeader || 3*inside < 2*len(page.Text) {
+	if 3*inside < 2*len(page.Text) {
 		return
 	}
 	for i := range rest {
@@ -82,19 +117,13 @@ func endUnclosedLandmark(page *Page) {
 	}
 }
 
-func (s *Survey) tally(r run) tally { return s.totals[r.end].minus(&s.totals[r.first]) }
-
-// around returns the blocks from some before a block to some after it, as far as there are any.
-func (s *Survey) around(block, from, to int) run {
-	within := func(i int) int32 { return int32(min(max(i, 0), len(s.Blocks))) }
-	return run{within(block + from), within(block + to + 1)}
-}
+func (s *Survey) tally(r run) difference { return difference{&s.totals[r.first], &s.totals[r.end]} }
 
 func (s *Survey) lead(block int) *node { return &s.nodes[s.Leads[block]] }
 
 func (s *Survey) findScopes() {
 	for k := range s.scopes {
-		s.scopes[k] = make([]BoxID, len(s.Blocks))
+		s.scopes[k] = resized(s.scopes[k], len(s.Blocks))
 	}
 	for i, box := range s.Leads {
 		if s.nodes[box].blocks() == 1 {
@@ -105,22 +134,23 @@ func (s *Survey) findScopes() {
 			box = s.nodes[box].wider
 		}
 	}
-	nearest := make([]BoxID, len(s.nodes))
-	for k, parts := range [...]int32{20, 4} {
+	s.byBox = cleared(s.byBox, len(s.nodes))
+	nearest := s.byBox
+	for k, least := range [...]int32{s.whole.text / 20, s.whole.text / 4} {
 		for id := 1; id < len(nearest); id++ {
 			nearest[id] = nearest[s.Boxes[id].Parent]
-			if n := &s.nodes[id]; n.blocks() > 1 && s.totals[n.end].text-s.totals[n.first].text >= s.whole.text/parts {
-				nearest[id] = BoxID(id)
+			if n := &s.nodes[id]; n.blocks() > 1 && s.tally(n.run).text() >= least {
+				nearest[id] = int32(id)
 			}
 		}
 		for i, box := range s.Leads {
-			s.scopes[nearScopes+k][i] = nearest[box]
+			s.scopes[nearScopes+k][i] = BoxID(nearest[box])
 		}
 	}
 }
 
 func (s *Survey) findSections() {
-	s.sections = make([]run, len(s.Blocks))
+	s.sections = resized(s.sections, len(s.Blocks))
 	first := 0
 	for end := 1; end <= len(s.Blocks); end++ {
 		if end < len(s.Blocks) && s.Blocks[end].Kind != layout.Heading {
@@ -134,18 +164,24 @@ func (s *Survey) findSections() {
 }
 
 func (s *Survey) findPeers() {
-	numbers := map[uint32]int32{}
-	s.peers = make([]int32, len(s.Blocks))
+	s.numbers.reset(len(s.Blocks))
+	s.peers, s.peerSets = resized(s.peers, len(s.Blocks)), s.peerSets[:0]
 	for i := range s.Blocks {
-		key := s.placeOf(i)
-		number, ok := numbers[key]
-		if !ok {
-			number = int32(len(numbers))
-			numbers[key] = number
+		place := s.placeOf(i)
+		number, isNew := s.numbers.of(uint64(place))
+		if isNew {
+			s.peerSets = append(s.peerSets, peerSet{place: place})
 		}
 		s.peers[i] = number
+		set, m := &s.peerSets[number], &s.measures[i]
+		set.blocks++
+		set.copies += min(m.copiesBefore, 1)
+		set.text += m.text
+		set.prose += m.prose
+		set.linked += m.linked
+		set.words += m.words
+		set.inTitle += m.inTitle
 	}
-	s.peerSets = len(numbers)
 }
 
 // placeOf hashes the tags around a block, and the looks of its element and of that one's parent.

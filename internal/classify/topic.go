@@ -1,39 +1,36 @@
 package classify
 
-import "github.com/cespare/xxhash/v2"
-
 // topic is the words of a page's title and of its description, as a small filter with a few false matches.
-type topic [1 << 12]uint8
+type topic [topicSlots]uint8
+
+const topicSlots = 1 << 12
 
 const (
 	inTitle uint8 = 1 << iota
 	inDescription
 )
 
-func topicOf(page *Page) *topic {
+func (t *topic) add(text string, source uint8, l *lexicon) {
 	const mostWords = 50
-	t := new(topic)
-	for word := range words(page.Title, mostWords, false) {
-		*t.slot(word) |= inTitle
+	for w := range words(text, mostWords, false) {
+		t[l.textWord(w).topicSlot] |= source
 	}
-	for word := range words(page.Description, mostWords, false) {
-		*t.slot(word) |= inDescription
-	}
-	return t
 }
 
-func (t *topic) slot(word []byte) *uint8 { return &t[xxhash.Sum64(word)%uint64(len(t))] }
-
 // readWords looks up the first words of a block in the vocabulary and in the page's topic.
-func (m *measure) readWords(text string, vocabulary Vocabulary, topic *topic) {
-	const shortest = 4 // Shorter words are mostly "the" and its like.
-	for word := range TextWords(text) {
-		m.cue = m.cue.and(vocabulary.cue(word))
-		if len(word) >= shortest {
-			found := *topic.slot(word)
-			m.words++
-			m.inTitle += int32(found & inTitle)
-			m.inDescription += int32(found & inDescription / inDescription)
+func (m *wording) readWords(text string, l *lexicon, topic *topic) {
+	const longestShort = 1<<(3*8) - 1 // Words of up to three letters are mostly "the" and its like.
+	var c cue
+	for w := range words(text, mostTextWords, false) {
+		known := l.textWord(w)
+		if known.isKnown {
+			c = c.and(cueOf(known.cue))
 		}
+		isLong := flag(w.start > longestShort)
+		found := topic[known.topicSlot%topicSlots] * isLong
+		m.words += isLong
+		m.inTitle += found & inTitle
+		m.inDescription += found & inDescription / inDescription
 	}
+	m.cue = c
 }

@@ -1,8 +1,6 @@
 package classify
 
 import (
-	"strings"
-
 	"golang.org/x/net/html/atom"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
@@ -20,8 +18,8 @@ const (
 // vouchForTitle makes the page's title likely, and the first price under it. The labels that the model learned from often lack both.
 func (s *Survey) vouchForTitle() {
 	const priceWithin = 12 // blocks
-	title := s.titleBlock()
-	if block := &s.Blocks[title]; block.Kind != layout.Heading || block.Region == storage.RegionHeader && !s.isTitle(title) {
+	title := s.title
+	if block := &s.Blocks[title]; block.Kind != layout.Heading || block.Region == storage.RegionHeader && !s.wording(title).isTitle {
 		return
 	}
 	s.Blocks[title].Score = max(s.Blocks[title].Score, likely)
@@ -36,10 +34,9 @@ func (s *Survey) vouchForTitle() {
 // vouchForFootnotes makes likely what is named a footnote, which looks like the small print of a footer.
 func (s *Survey) vouchForFootnotes() {
 	end := int32(0)
-	for id, box := range s.Boxes {
+	for id := range s.nodes {
 		n := &s.nodes[id]
-		isNamed := strings.Contains(box.Names, "footnote") || strings.Contains(box.Names, "endnote")
-		if !isNamed || box.Inline || n.first < end || 2*s.tally(n.run).text > s.whole.text {
+		if !n.isFootnote || s.Boxes[id].Inline || n.first < end || 2*s.tally(n.run).text() > s.whole.text {
 			continue
 		}
 		for i := n.first; i < n.end; i++ {
@@ -52,8 +49,10 @@ func (s *Survey) vouchForFootnotes() {
 // takenBytes has how much text is likely before each block, and then in all.
 type takenBytes []int32
 
+// takenBefore returns a value that is good until the next call.
 func (s *Survey) takenBefore() takenBytes {
-	taken := make(takenBytes, len(s.Blocks)+1)
+	s.counts = cleared(s.counts, len(s.Blocks)+1)
+	taken := s.counts
 	for i := range s.Blocks {
 		taken[i+1] = taken[i] + s.measures[i].text*int32(flag(s.Blocks[i].Score >= likely))
 	}
@@ -65,7 +64,7 @@ func (t takenBytes) surround(block int) bool { return t[block] > 0 && t[block+1]
 
 func (s *Survey) isMostlyTaken(r run, taken takenBytes) bool {
 	const percent = 75
-	return r.blocks() > 1 && 100*int64(taken[r.end]-taken[r.first]) > percent*int64(s.totals[r.end].text-s.totals[r.first].text)
+	return r.blocks() > 1 && 100*int64(taken[r.end]-taken[r.first]) > percent*int64(s.tally(r).text())
 }
 
 // favorManuals raises the scores on a page with much code, but for the short blocks at its edges. Few labelled pages are manuals, and
@@ -123,13 +122,13 @@ func (s *Survey) findFlows(taken takenBytes) []flow {
 	for id := range s.nodes {
 		n, box := &s.nodes[id], &s.Boxes[id]
 		all := s.tally(n.run)
-		inTable[id] = inTable[box.Parent] || box.Tag == atom.Table && all.headings == 0
+		inTable[id] = inTable[box.Parent] || box.Tag == atom.Table && all.headings() == 0
 		switch {
 		case s.isMostlyTaken(n.run, taken):
 			flows[id], inTable[id] = plainFlow, false
-		case n.own.least < worstNameCue && all.prose == 0 && !inTable[id]:
+		case n.own.least < worstNameCue && all.prose() == 0 && !inTable[id]:
 			flows[id] = noFlow
-		case n.own.least < worstNameCue, 2*all.linked > all.text && !inTable[id]:
+		case n.own.least < worstNameCue, 2*all.linked() > all.text() && !inTable[id]:
 			flows[id] = min(flows[box.Parent], doubtfulFlow)
 		default:
 			flows[id] = flows[box.Parent]

@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"github.com/sitewalk-go/sitewalk/internal/bench/wcxb"
+	"github.com/sitewalk-go/sitewalk/internal/classify"
 	"github.com/sitewalk-go/sitewalk/internal/content"
 )
 
@@ -60,9 +61,9 @@ func crossValidate(examples []*example) scores {
 	for fold := range folds {
 		wg.Go(func() {
 			in, out := split(examples, "test", fold, folds)
-			model := train(out)
+			classifier := classify.New(*train(out))
 			for _, e := range in {
-				model.Mark(e.shape)
+				classifier.Mark(e.shape)
 			}
 		})
 	}

@@ -64,10 +64,11 @@ func survey(examples []*example, random *rand.Rand) (t *table, surveys []*classi
 	for fold := range folds {
 		in, out := split(examples, "vocabulary", fold, folds)
 		model := newModel(out)
+		native, foreign := classify.New(*model), classify.New(classify.Model{Names: model.Names, Kinds: model.Kinds})
 		for _, e := range in {
-			reader := *model
+			reader := native
 			if random.IntN(foreignOneIn) == 0 {
-				reader.Words = nil
+				reader = foreign
 			}
 			if random.IntN(unscriptedOneIn) == 0 {
 				e = e.withoutSchema()

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"sync"
 
 	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -68,12 +69,15 @@ const maxContacts = 25 // of one kind
 // by its label or its form.
 func Read(page Page, numbering Numbering) Details {
 	marked := readMarkup(page.StructuredData)
-	text, main := normalize(page.Text, *cmp.Or(page.Main, &storage.Span{End: len(page.Text)}))
-	inText := readText(text)
+	normalize := normalizer(page.Text)
+	inText := readText(prose.Text(normalize(page.Text)))
+	main := sync.OnceValue(func() storage.Span { // Few pages need it.
+		span := cmp.Or(page.Main, &storage.Span{End: len(page.Text)})
+		lengthTo := func(at int) int { return len(normalize(page.Text[:min(at, len(page.Text))])) }
+		return storage.Span{Start: lengthTo(span.Start), End: lengthTo(span.End)}
+	})
 	// A business may be its own venue, and then has the same details outside the main content.
-	isThirdParty := func(m match) bool {
-		return m.start >= main.Start && m.start < main.End && marked.others.has(m.Contact)
-	}
+	isThirdParty := func(m match) bool { return marked.others.has(m.Contact) && m.start >= main().Start && m.start < main().End }
 	inText.addresses = slices.DeleteFunc(inText.addresses, isThirdParty)
 	inText.hours = slices.DeleteFunc(inText.hours, isThirdParty)
 	inText.phones = slices.DeleteFunc(inText.phones, func(c candidate) bool { return isThirdParty(c.match) })

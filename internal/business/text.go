@@ -9,7 +9,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/business/hours"
 	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // match is a contact and its place in the text. Only the offsets are set for a span that was examined and rejected.
@@ -125,15 +124,11 @@ func appendFound(matches []match, m match) []match {
 	return append(matches, m)
 }
 
-// normalize returns text with full-width digits and punctuation in their usual forms and with single spaces, and a span's place in that.
-func normalize(text string, span storage.Span) (prose.Text, storage.Span) {
-	hasWide := strings.Contains(text, "\xef\xbc") || strings.Contains(text, "～")
-	folded := func(text string) string {
-		if hasWide {
-			text = width.Fold.String(text)
-		}
-		return textutil.SingleSpaced(text)
+// normalizer returns a function that gives parts of a text with full-width digits and punctuation in their usual forms,
+// and with single spaces.
+func normalizer(text string) func(part string) string {
+	if !strings.Contains(text, "\xef\xbc") && !strings.Contains(text, "～") {
+		return textutil.SingleSpaced
 	}
-	lengthTo := func(at int) int { return len(folded(text[:min(at, len(text))])) }
-	return prose.Text(folded(text)), storage.Span{Start: lengthTo(span.Start), End: lengthTo(span.End)}
+	return func(part string) string { return textutil.SingleSpaced(width.Fold.String(part)) }
 }

@@ -43,7 +43,12 @@ func (t Token) GapOnLine() string {
 }
 
 // IsSpaced reports whether the gap is only space, within a line.
-func (t Token) IsSpaced() bool { return t.Gap != "" && t.Mark() == "" && !t.CrossesLine() }
+func (t Token) IsSpaced() bool {
+	if t.Gap == " " {
+		return t.Text != ""
+	}
+	return t.Gap != "" && t.Mark() == "" && !t.CrossesLine()
+}
 
 type class uint8
 
@@ -55,11 +60,25 @@ const (
 )
 
 func classOf(r rune) class {
+	if uint32(r) < utf8.RuneSelf {
+		return asciiClasses[r]
+	}
+	return classBeyondASCII(r)
+}
+
+var asciiClasses = func() (classes [utf8.RuneSelf]class) {
+	for c := range byte(len(classes)) {
+		if IsDigit(c) {
+			classes[c] = digit
+		} else if IsAlphanumeric(c) {
+			classes[c] = letter
+		}
+	}
+	return classes
+}()
+
+func classBeyondASCII(r rune) class {
 	switch {
-	case r >= '0' && r <= '9':
-		return digit
-	case r|0x20 >= 'a' && r|0x20 <= 'z':
-		return letter
 	case r < 0xc0 || r == 'ー' || !unicode.IsLetter(r):
 		return punctuation
 	case r >= 0x2e80:
@@ -101,7 +120,10 @@ func (p Text) After(from int) Token {
 func (p Text) Before(to int) Token {
 	start, end, kind := to, 0, punctuation
 	for start > 0 {
-		r, size := utf8.DecodeLastRuneInString(string(p[:start]))
+		r, size := rune(p[start-1]), 1
+		if r >= utf8.RuneSelf {
+			r, size = utf8.DecodeLastRuneInString(string(p[:start]))
+		}
 		if c := classOf(r); kind == punctuation && c != punctuation {
 			end, kind = start, c
 		} else if c != kind || c == ideograph || p.startsWord(start) && kind == letter {

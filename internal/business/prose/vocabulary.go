@@ -35,11 +35,25 @@ func (v Vocabulary) Of(word string) Role {
 	if len(word) > maxPhraseBytes {
 		return 0
 	}
-	lower := make([]byte, 0, maxPhraseBytes)
-	for _, r := range word {
+	var lower [maxPhraseBytes]byte
+	for i := range len(word) {
+		c := word[i]
+		if c >= utf8.RuneSelf {
+			return v[string(appendLower(lower[:i], word[i:]))]
+		}
+		if IsUpper(c) {
+			c += 'a' - 'A'
+		}
+		lower[i] = c
+	}
+	return v[string(lower[:len(word)])]
+}
+
+func appendLower(lower []byte, text string) []byte {
+	for _, r := range text {
 		lower = utf8.AppendRune(lower, unicode.ToLower(r))
 	}
-	return v[string(lower)]
+	return lower
 }
 
 // After returns the longest entry that comes next, or else the next token.

@@ -40,7 +40,7 @@ func (o *outline) measureList(skeleton *storage.Skeleton) {
 		switch size := block.Text.End - block.Text.Start; {
 		case inTeaser[i]:
 			skeleton.Listed += size
-		case o.opensEntry(i) && (size <= longestRow || block.Linked):
+		case (size <= longestRow || block.Linked) && o.opensEntry(i):
 			skeleton.Listed += size
 			rows = append(rows, o.openers[i].URL)
 		case size >= shortestProse && !block.Linked && i != o.title:
@@ -69,6 +69,7 @@ func (o *outline) content() (blocks []int) {
 	if !hasLandmark {
 		within = o.aroundMain()
 	}
+	blocks = make([]int, 0, within.end-within.first)
 	for i := within.first; i < within.end; i++ {
 		if region := o.Blocks[i].Region; region == storage.RegionMain || region == "" && !hasLandmark {
 			blocks = append(blocks, i)
@@ -120,15 +121,17 @@ func (o *outline) teaserLeads(content []int) []int {
 	for _, i := range content {
 		block, link := &o.Blocks[i], o.openers[i]
 		switch {
-		case !o.opensEntry(i) || !block.Linked:
+		case link == nil || !block.Linked:
 		case block.Kind == layout.Heading:
 			headings = append(headings, i)
 		case pictured[link.URL] || link.Text.End > block.Text.End || o.opensArticle(i):
 			cards = append(cards, i)
 		}
 	}
+	isNoEntry := func(block int) bool { return !o.opensEntry(block) }
+	headings = slices.DeleteFunc(headings, isNoEntry)
 	if len(headings) == 0 {
-		headings = cards
+		headings = slices.DeleteFunc(cards, isNoEntry)
 	}
 	leads := slices.CompactFunc(headings, func(a, b int) bool { return o.openers[a].URL == o.openers[b].URL })
 	targets := map[string]bool{}

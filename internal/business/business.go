@@ -77,7 +77,9 @@ func Read(page Page, numbering Numbering) Details {
 		return storage.Span{Start: lengthTo(span.Start), End: lengthTo(span.End)}
 	})
 	// A business may be its own venue, and then has the same details outside the main content.
-	isThirdParty := func(m match) bool { return marked.others.has(m.Contact) && m.start >= main().Start && m.start < main().End }
+	isThirdParty := func(m match) bool {
+		return marked.others.has(m.Contact) && m.start >= main().Start && m.start < main().End
+	}
 	inText.addresses = slices.DeleteFunc(inText.addresses, isThirdParty)
 	inText.hours = slices.DeleteFunc(inText.hours, isThirdParty)
 	inText.phones = slices.DeleteFunc(inText.phones, func(c candidate) bool { return isThirdParty(c.match) })

@@ -66,7 +66,8 @@ func (d *Document) boxes(room *results) []classify.Box {
 	names := string(d.buffers.names)
 	boxes := take(&room.boxes, len(d.buffers.boxes))
 	for _, box := range d.buffers.boxes {
-		boxes = append(boxes, classify.Box{Parent: box.parent, Tag: box.tag, Inline: box.inline, Names: names[box.names.start:box.names.end]})
+		own := names[box.names.start:box.names.end]
+		boxes = append(boxes, classify.Box{Parent: box.parent, Tag: box.tag, Inline: box.inline, Names: own})
 	}
 	return boxes
 }

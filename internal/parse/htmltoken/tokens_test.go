@@ -95,7 +95,8 @@ func FuzzTokensAreTheFullTokenizers(f *testing.F) {
 func TestMixedMarkupGivesTheFullTokenizersTokens(t *testing.T) {
 	pieces := strings.Split(
 		"<a|<A|<br|</a|<script|</script|</SCRIPT|<title|</title|<noscript|</noscript|<textarea|</textarea|<xmp|</xmp|>|>|>|>|/>|/|<|</|"+
-			` b| B| c=| d="| e='|=|"|'|""| |x|é|.|&|&amp;|&amp|&lt;|&nbsp;|&#13;|&notit;|&copy|&raquo;|&semi;|&NewLine;|&nvlt;|&ref|&#38|_|@|<style|</style|<script>|</script>| f="&|;|<!--|-->|-|--!>|<!|<?|<!DocType|<![CDATA[|]]>|`+
+			` b| B| c=| d="| e='|=|"|'|""| |x|é|.|&|&amp;|&amp|&lt;|&nbsp;|&#13;|&notit;|&copy|&raquo;|&semi;|&NewLine;|&nvlt;|&ref|&#38|_|@|`+
+			`<style|</style|<script>|</script>| f="&|;|<!--|-->|-|--!>|<!|<?|<!DocType|<![CDATA[|]]>|`+
 			"\r|\n|\f|\x00|"+strings.Repeat("y", minFallbackBytes), "|")
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 20_000 {

@@ -84,7 +84,7 @@ func (s *Service) crawl(ctx context.Context, key string, id int64) (*archive.Cra
 // waits for whoever is crawling the site. If it is interrupted, the site stays in [StateRemoving] until a worker or
 // another call finishes the job. So it does if a crawl's callback is the caller, who gets [storage.ErrLeased] and no wait.
 func (s *Service) Remove(ctx context.Context, key string) error {
-	site, err := s.overwrite(ctx, key, func(site *Site) error {
+	site, err := overwrite(ctx, s.logged(), key, func(site *Site) error {
 		if site.Damage != "" {
 			*site = Site{Key: key, AddedAt: journal.Now()}
 		}

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -27,28 +28,31 @@ func (s *Service) RecheckProofs(ctx context.Context) error {
 }
 
 // readPlan brings the sites' NextReadAt in line with the proofs. Those are written by verifiers that know of no service,
-// in any process, so it is worked out afresh each time. It only schedules: a read asks the verifier before each request.
+// in any process, so it is worked out whenever a site is read. It only schedules: a read asks the verifier before each request.
 type readPlan struct {
-	*Service
+	*agenda
 	// verified has the domains of each site key that apply has yet to see.
 	verified map[string][]string
-	optedOut map[string]bool
-	// damaged has the opt-outs and proofs that cannot be read. Each stops the reads of its own domain.
-	damaged []damagedRecord
 }
 
-func (s *Service) planReads(ctx context.Context) (*readPlan, error) {
-	plan := &readPlan{Service: s, verified: map[string][]string{}, optedOut: map[string]bool{}}
-	for entry, err := range s.verifier.OptOuts(ctx) {
+// readOptOuts takes one that is damaged to stop the reads of its own domain.
+func (a *agenda) readOptOuts(ctx context.Context) error {
+	a.optedOut = map[string]bool{}
+	for entry, err := range a.verifier.OptOuts(ctx) {
 		if err != nil {
-			return nil, err
+			return err
 		}
-		plan.optedOut[entry.Domain] = true
+		a.optedOut[entry.Domain] = true
 		if entry.Damage != "" {
-			plan.damaged = append(plan.damaged, damagedRecord{kind: "opt-out", domain: entry.Domain, problem: entry.Damage})
+			a.noteDamage(storeio.Everyone, damagedRecord{kind: "opt-out", domain: entry.Domain, problem: entry.Damage})
 		}
 	}
-	for proof, err := range s.verifier.AllProofs(ctx) {
+	return nil
+}
+
+func (a *agenda) planReads(proofs iter.Seq2[*verify.Proof, error]) (*readPlan, error) {
+	plan := &readPlan{agenda: a, verified: map[string][]string{}}
+	for proof, err := range proofs {
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +60,7 @@ func (s *Service) planReads(ctx context.Context) (*readPlan, error) {
 			plan.verified[proof.Site] = append(plan.verified[proof.Site], proof.Domain)
 		}
 		if proof.State == verify.ProofDamaged {
-			plan.damaged = append(plan.damaged, damagedRecord{"proof", proof.Site, proof.Domain, proof.Problem})
+			a.noteDamage(proof.Site, damagedRecord{"proof", proof.Site, proof.Domain, proof.Problem})
 		}
 	}
 	return plan, nil
@@ -73,7 +77,7 @@ func (p *readPlan) allows(key, url string) bool {
 	return slices.ContainsFunc(p.verified[key], covers)
 }
 
-// apply returns a site with its reads started or stopped. A failure is logged, so that it holds no other site up.
+// apply returns a site with its reads started or stopped.
 func (p *readPlan) apply(ctx context.Context, site *Site) *Site {
 	defer delete(p.verified, site.Key)
 	if site.Damage != "" || site.Removing {
@@ -98,10 +102,16 @@ func (p *readPlan) apply(ctx context.Context, site *Site) *Site {
 		return nil
 	})
 	if err != nil {
-		p.config.Logger.ErrorContext(ctx, "scheduling site reads failed", "site", site.Key, "error", err)
+		p.retry(ctx, site.Key, err)
 		return site
 	}
 	return changed
+}
+
+// retry leaves a site for the next review, so that its failure holds no other up.
+func (p *readPlan) retry(ctx context.Context, key string, err error) {
+	p.config.Logger.ErrorContext(ctx, "scheduling site reads failed", "site", key, "error", err)
+	p.next[key] = time.Now()
 }
 
 // adopt adds the site keys that are verified and that apply has not seen, for site reads alone.
@@ -120,7 +130,7 @@ func (p *readPlan) adopt(ctx context.Context) (sites []*Site) {
 		if err == nil {
 			sites = append(sites, site)
 		} else if !errors.Is(err, ErrExists) && !errors.Is(err, verify.ErrUnverified) {
-			p.config.Logger.ErrorContext(ctx, "scheduling site reads failed", "site", key, "error", err)
+			p.retry(ctx, key, err)
 		}
 	}
 	return sites

@@ -20,35 +20,21 @@ type Ticket struct {
 
 // Due returns a ticket for each site that has work to do and nobody on it, longest waiting first. That includes
 // sites whose worker has died. It also starts and stops the weekly site reads, as the proofs and the opt-out list
-// now stand. It reads every site's record, so call it every few seconds and no more often.
-// A record that is damaged is logged and passed over.
+// now stand. The first call reads every site's record, as does one every ten minutes; the others read only those that
+// are due, running or changed. Call it every few seconds. A record that is damaged is logged and passed over.
 func (s *Service) Due(ctx context.Context) ([]Ticket, error) {
-	reads, err := s.planReads(ctx)
-	if err != nil {
-		return nil, err
-	}
 	type waiting struct {
 		Ticket
 		since time.Time
 	}
 	var queue []waiting
-	enqueue := func(site *Site) {
+	damaged, err := s.agenda.review(ctx, func(site *Site) {
 		if since := site.readyAt(); reached(since, time.Now()) {
 			queue = append(queue, waiting{Ticket{Site: site.Key, Turn: site.Turn}, since})
 		}
-	}
-	damaged := reads.damaged
-	for site, err := range s.Sites(ctx, "") {
-		if err != nil {
-			return nil, err
-		}
-		if site.Damage != "" {
-			damaged = append(damaged, damagedRecord{kind: "site", site: site.Key, problem: site.Damage})
-		}
-		enqueue(reads.apply(ctx, site))
-	}
-	for _, site := range reads.adopt(ctx) {
-		enqueue(site)
+	})
+	if err != nil {
+		return nil, err
 	}
 	slices.SortStableFunc(queue, func(a, b waiting) int { return a.since.Compare(b.since) })
 	tickets := make([]Ticket, len(queue))
@@ -152,7 +138,7 @@ const (
 
 // Run crawls sites as they come due and delivers their alerts, in this process, until ctx ends. It then saves the crawls
 // that are running, which the next Run resumes, and returns nil. Failures are logged and tried again. Any number of
-// processes may call it on one store, though each reads every site's record every two seconds; package worker does that in one.
+// processes may call it on one store.
 func (s *Service) Run(ctx context.Context) error {
 	var group sync.WaitGroup
 	defer group.Wait()

@@ -80,6 +80,7 @@ type Service struct {
 	pipeline *Pipeline
 	verifier *verify.Verifier
 	metrics  *metrics
+	agenda   *agenda
 	// courier is nil without an OnAlert.
 	courier *outbox.Courier
 	damaged atomic.Pointer[map[damagedRecord]bool]
@@ -111,6 +112,7 @@ func New(store storage.Storage, config Config) (*Service, error) {
 		return nil, invalid("option Retention: a number of crawls is negative")
 	}
 	s := &Service{store: store, config: config, changed: make(chan struct{}, 1)}
+	s.agenda = newAgenda(s)
 	var err error
 	if s.verifier, err = verify.New(store, config.Verify); err != nil {
 		return nil, err

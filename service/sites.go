@@ -12,6 +12,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/store/changelog"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -100,7 +101,7 @@ func (s *Site) check() error {
 
 // insert stores a new site, or gives its URL and settings to one that was only adopted.
 func (s *Service) insert(ctx context.Context, fresh *Site) (site *Site, err error) {
-	err = siteRecords().Update(ctx, s.store, fresh.Key, "", func(old *Site) (*Site, error) {
+	err = siteRecords().Update(ctx, s.logged(), fresh.Key, "", func(old *Site) (*Site, error) {
 		switch {
 		case old != nil && old.Removing:
 			return nil, fmt.Errorf("site %s was %w, and is still being removed", fresh.Key, ErrExists)
@@ -168,22 +169,34 @@ func (s *Service) requestWork(ctx context.Context, key string, change func(*Site
 	})
 }
 
+// logged returns the store for a write that every process's [agenda] must hear of.
+func (s *Service) logged() storage.Storage { return changelog.Writer{Storage: s.store} }
+
 // update changes a site's record and returns it. The change may be called more than once.
 func (s *Service) update(ctx context.Context, key string, change func(*Site) error) (*Site, error) {
-	return s.overwrite(ctx, key, func(site *Site) error {
+	return overwrite(ctx, s.logged(), key, unlessDamaged(change))
+}
+
+// advance is update for a worker, on a site that is due or that it holds. Every [agenda] watches such a site already.
+func (s *Service) advance(ctx context.Context, key string, change func(*Site) error) (*Site, error) {
+	return overwrite(ctx, s.store, key, unlessDamaged(change))
+}
+
+func unlessDamaged(change func(*Site) error) func(*Site) error {
+	return func(site *Site) error {
 		if site.Damage != "" {
-			return fmt.Errorf("site %s: %w (%s)", key, ErrDamaged, site.Damage)
+			return fmt.Errorf("site %s: %w (%s)", site.Key, ErrDamaged, site.Damage)
 		}
 		return change(site)
-	})
+	}
 }
 
 // overwrite is update for a record that may be damaged.
-func (s *Service) overwrite(ctx context.Context, key string, change func(*Site) error) (site *Site, err error) {
+func overwrite(ctx context.Context, store storage.Storage, key string, change func(*Site) error) (site *Site, err error) {
 	if storeio.CheckSite(key) != nil {
 		return nil, notFound(key)
 	}
-	err = siteRecords().Update(ctx, s.store, key, "", func(kept *Site) (*Site, error) {
+	err = siteRecords().Update(ctx, store, key, "", func(kept *Site) (*Site, error) {
 		site = kept
 		if site == nil {
 			return nil, notFound(key)

@@ -250,7 +250,7 @@ func (s *slice) startHeartbeat(ctx context.Context, stop, stopFetching context.C
 
 // save writes the progress so far to the site's record, together with a change, if the site is still the slice's.
 func (s *slice) save(ctx context.Context, change func(*Site)) (*Site, error) {
-	site, err := s.update(ctx, s.site.Key, func(site *Site) error {
+	site, err := s.advance(ctx, s.site.Key, func(site *Site) error {
 		if site.Turn != s.site.Turn || site.Job == nil || !site.AddedAt.Equal(s.site.AddedAt) {
 			return errStale
 		}

@@ -74,7 +74,7 @@ func (s *Service) work(ctx context.Context, seen *Site, ticket Ticket) (*Ticket,
 		}
 	}
 	var waited time.Duration
-	site, err := s.update(ctx, ticket.Site, func(site *Site) error {
+	site, err := s.advance(ctx, ticket.Site, func(site *Site) error {
 		// The cap is for the site as it was seen.
 		if !site.accepts(ticket) || site.Removing || site.URL != seen.URL || (site.Job == nil) != (seen.Job == nil) {
 			return errStale

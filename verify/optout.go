@@ -41,7 +41,7 @@ func (v *Verifier) OptOut(ctx context.Context, domain, note string) (entry OptOu
 	if err != nil {
 		return entry, err
 	}
-	err = optOutRecords().Update(ctx, v.store, storeio.Everyone, string(h), func(old *OptOut) (*OptOut, error) {
+	err = optOutRecords().Update(ctx, v.logged(), storeio.Everyone, string(h), func(old *OptOut) (*OptOut, error) {
 		entry = OptOut{Domain: string(h), AddedAt: journal.Now()}
 		if old != nil && old.Damage == "" {
 			entry = *old
@@ -58,7 +58,7 @@ func (v *Verifier) RemoveOptOut(ctx context.Context, domain string) (entry OptOu
 	if err != nil {
 		return entry, err
 	}
-	err = optOutRecords().Update(ctx, v.store, storeio.Everyone, string(h), func(old *OptOut) (*OptOut, error) {
+	err = optOutRecords().Update(ctx, v.logged(), storeio.Everyone, string(h), func(old *OptOut) (*OptOut, error) {
 		if old == nil {
 			return nil, fmt.Errorf("the opt-out of %s: %w", h, storage.ErrNotFound)
 		}

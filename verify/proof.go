@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/store/changelog"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -206,10 +207,13 @@ func (v *Verifier) load(ctx context.Context, site string, domain host) (Proof, e
 	return *proof, err
 }
 
+// logged returns the store for a change of a proof or an opt-out, by which a service in any process starts or stops its reads.
+func (v *Verifier) logged() storage.Storage { return changelog.Writer{Storage: v.store} }
+
 // update changes the stored proof with the same site and domain as the one given, and returns it.
 func (v *Verifier) update(ctx context.Context, which Proof, change func(*Proof) error) (Proof, error) {
 	proof, before := which, which.State
-	err := proofRecords().Update(ctx, v.store, which.Site, which.Domain, func(kept *Proof) (*Proof, error) {
+	err := proofRecords().Update(ctx, v.logged(), which.Site, which.Domain, func(kept *Proof) (*Proof, error) {
 		proof = *cmp.Or(kept, &Proof{Site: which.Site, Domain: which.Domain})
 		before = proof.State
 		v.expire(&proof)

@@ -3,7 +3,6 @@ package inventory
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
@@ -123,38 +122,43 @@ func (inv *Inventory) Anchors(ctx context.Context, crawl *archive.Crawl, options
 		return nil, err
 	}
 	if only != nil {
-		audit.listProblems(index.problemsOf(only), options)
+		audit.listProblems(index, index.causesOf(only), options)
 		audit.Targets = []AnchorTarget{index.describe(only, math.MaxInt)}
 		audit.TargetsTotal = 1
 		return audit, nil
 	}
-	audit.listProblems(index.problems, options)
+	audit.listProblems(index, index.causes, options)
 	describe := func(page *model.Row) AnchorTarget { return index.describe(page, maxAnchorsOfTarget) }
 	audit.Targets = lists.Map(inWindow(index.targets, options.Window), describe)
 	audit.TargetsTotal = len(index.targets)
 	return audit, nil
 }
 
-// listProblems copies those that are wanted, as the list may be the index's.
-func (audit *AnchorAudit) listProblems(problems []AnchorProblem, options AnchorOptions) {
-	var wanted []AnchorProblem
-	for _, problem := range problems {
-		audit.Counts[problem.Kind]++
-		if options.Kind == "" || problem.Kind == options.Kind {
-			problem.Examples = slices.Clone(problem.Examples)
-			wanted = append(wanted, problem)
+func (audit *AnchorAudit) listProblems(x *anchorIndex, causes []anchorCause, options AnchorOptions) {
+	var wanted []anchorCause
+	for _, cause := range causes {
+		audit.Counts[cause.kind]++
+		if options.Kind == "" || cause.kind == options.Kind {
+			wanted = append(wanted, cause)
 		}
 	}
-	audit.Problems = inWindow(wanted, options.Window)
+	audit.Problems = lists.Map(inWindow(wanted, options.Window), x.problemOf)
 	audit.ProblemsTotal = len(wanted)
 }
 
 func (x *anchorIndex) describe(page *model.Row, limit int) AnchorTarget {
-	uses := x.uses[page]
+	uses := x.uses[page.PageID]
 	target := AnchorTarget{Page: pageOf(page), Distinct: len(uses), Anchors: []AnchorCount{}}
 	for _, use := range uses[:min(len(uses), limit)] {
-		count := use.AnchorCount
-		count.Sources = slices.Clone(count.Sources)
+		count := AnchorCount{Text: x.textOf(&use), Pages: int(use.pages)}
+		for _, m := range x.mentionsOf(&use) {
+			if len(count.Sources) < maxAnchorSources {
+				count.Sources = append(count.Sources, x.pages[m.source].URL)
+			}
+			if m.inContent {
+				count.InContent++
+			}
+		}
 		target.Anchors = append(target.Anchors, count)
 	}
 	return target

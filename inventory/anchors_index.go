@@ -3,10 +3,8 @@ package inventory
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -16,33 +14,57 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// anchorIndex has the anchors of each page, those on most pages first.
+// anchorIndex has the anchors of each page. There may be as many as links, so it holds numbers, and the link table the texts.
 type anchorIndex struct {
-	uses    map[*model.Row][]*anchorUse
+	links *model.LinkTable
+	// pages, locales and uses are by PageID. A page's uses have those on most pages first.
+	pages   []*model.Row
 	locales []string
+	uses    [][]anchorUse
+	// mentions has those of each use in one stretch.
+	mentions []mention
 	// targets are the pages that have anchors, the best linked first.
 	targets []*model.Row
-	// causes has the uses behind each problem, and problems are those of the whole site.
-	causes   map[anchorCause][]*anchorUse
-	problems []AnchorProblem
+	// causes are in the order of their problems.
+	causes []anchorCause
 }
 
-// anchorID is a page and a text in lower case.
-type anchorID struct {
-	target *model.Row
-	key    string
-}
-
-// anchorUse is the links that have one [anchorID].
+// anchorUse is the links to one page that have one text, whatever its case.
 type anchorUse struct {
-	AnchorCount
-	anchorID
-	// flaw is empty for a text that names its target.
-	flaw AnchorProblemKind
-	// last and lastInContent are the sources that were counted last.
-	last, lastInContent *model.Row
-	// suspects are the sources on which it is, or may be, a problem.
-	suspects []*model.Row
+	// form is the first in the link table, which gives the target and the text.
+	form int32
+	// Its mentions begin at first, and there is one for each of its pages, the best linked first.
+	first, pages int32
+	flaw         anchorFlaw
+}
+
+// mention is the links of a use on one page.
+type mention struct {
+	source int32 // a PageID
+	// suspect is true if they are, or may be, a problem there.
+	inContent, suspect bool
+}
+
+// anchorFlaw is why a text does not name its target.
+type anchorFlaw uint8
+
+const (
+	flawNone anchorFlaw = iota
+	flawEmpty
+	flawGeneric
+	flawBareURL
+)
+
+func flawOf(text string) anchorFlaw {
+	switch {
+	case text == "":
+		return flawEmpty
+	case textutil.IsStockPhrase(text):
+		return flawGeneric
+	case !strings.Contains(text, " ") && (urls.IsWeb(strings.ToLower(text)) || strings.HasPrefix(text, "www.")):
+		return flawBareURL
+	}
+	return flawNone
 }
 
 func indexAnchors(ctx context.Context, s *snapshot.Snapshot) (*anchorIndex, error) {
@@ -50,80 +72,123 @@ func indexAnchors(ctx context.Context, s *snapshot.Snapshot) (*anchorIndex, erro
 	if err != nil {
 		return nil, err
 	}
-	x := &anchorIndex{uses: map[*model.Row][]*anchorUse{}, locales: lists.Map(s.Pages, localeOf)}
-	useOf := x.addUses(t)
-	namedOn := make([]*model.Row, len(s.Pages)) // For each target, the last source that names it.
+	x := &anchorIndex{links: t, pages: s.Pages, locales: lists.Map(s.Pages, localeOf), uses: make([][]anchorUse, len(s.Pages))}
 	ranked := snapshot.BestLinkedFirst(s.Content)
-	for _, source := range ranked {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		for link := range t.On(source) {
-			if use := useOf[link.Form]; use != nil {
-				use.count(source, link.InContent)
-				if use.flaw == "" {
-					namedOn[use.target.PageID] = source
-				}
-			}
-		}
-		for link, form := range t.On(source) {
-			if use := useOf[link.Form]; use != nil && source.Indexable {
-				// A switch of language, such as "English", leads somewhere else on every page.
-				inContent := link.InContent && x.locales[source.PageID] == x.locales[use.target.PageID]
-				use.suspect(source, form, inContent, namedOn[use.target.PageID] == source)
-			}
-		}
+	if err := x.addMentions(ctx, ranked, x.addUses()); err != nil {
+		return nil, err
 	}
 	for page, uses := range x.uses {
-		x.uses[page] = slices.DeleteFunc(uses, func(use *anchorUse) bool { return use.Pages == 0 })
-		slices.SortFunc(x.uses[page], func(a, b *anchorUse) int { return cmp.Or(b.Pages-a.Pages, strings.Compare(a.key, b.key)) })
+		x.uses[page] = slices.DeleteFunc(uses, func(use anchorUse) bool { return use.pages == 0 })
+		slices.SortStableFunc(x.uses[page], func(a, b anchorUse) int { return cmp.Compare(b.pages, a.pages) })
 	}
-	x.targets = model.Filter(ranked, func(page *model.Row) bool { return len(x.uses[page]) > 0 })
+	x.targets = model.Filter(ranked, func(page *model.Row) bool { return len(x.uses[page.PageID]) > 0 })
 	x.causes = x.findCauses(s)
-	x.problems = x.problemsOf(nil)
 	return x, nil
 }
 
-// addUses returns the use that each form is of, or nil for one that is no link to a page of content.
-func (x *anchorIndex) addUses(t *model.LinkTable) []*anchorUse {
-	known := map[anchorID]*anchorUse{}
-	useOf := make([]*anchorUse, len(t.Forms))
-	for i, form := range t.Forms {
-		if !form.Target.IsContent() || form.Kind == storage.LinkRefresh {
-			continue
-		}
-		id := anchorID{form.Target, strings.ToLower(form.Anchor)}
-		if known[id] == nil {
-			known[id] = &anchorUse{AnchorCount: AnchorCount{Text: form.Anchor}, anchorID: id, flaw: anchorFlaw(form.Anchor)}
-			x.uses[id.target] = append(x.uses[id.target], known[id])
-		}
-		useOf[i] = known[id]
-	}
-	return useOf
+// isAnchorOfContent reports whether a form is one that the index has.
+func isAnchorOfContent(form *model.LinkForm) bool {
+	return form.Target.IsContent() && form.Kind != storage.LinkRefresh
 }
 
-func (u *anchorUse) count(source *model.Row, inContent bool) {
-	if u.last != source {
-		u.last = source
-		u.Pages++
-		if len(u.Sources) < maxAnchorSources {
-			u.Sources = append(u.Sources, source.URL)
+// addUses gives each page its uses, in order of their texts in lower case. It returns each form's place among its target's.
+func (x *anchorIndex) addUses() (places []int32) {
+	formsOf := make([][]int32, len(x.pages))
+	for number := range int32(x.links.Len()) {
+		if form := x.links.Form(number); isAnchorOfContent(&form) {
+			formsOf[form.Target.PageID] = append(formsOf[form.Target.PageID], number)
 		}
 	}
-	if inContent && u.lastInContent != source {
-		u.lastInContent = source
-		u.InContent++
+	places = make([]int32, x.links.Len())
+	type keyedForm struct {
+		key    string
+		number int32
 	}
+	var keyed []keyedForm
+	for page, forms := range formsOf {
+		keyed = keyed[:0]
+		for _, number := range forms {
+			keyed = append(keyed, keyedForm{strings.ToLower(x.links.Form(number).Anchor), number})
+		}
+		formsOf[page] = nil
+		slices.SortFunc(keyed, func(a, b keyedForm) int { return cmp.Or(strings.Compare(a.key, b.key), cmp.Compare(a.number, b.number)) })
+		uses := make([]anchorUse, 0, len(keyed))
+		for i, form := range keyed {
+			if i == 0 || form.key != keyed[i-1].key {
+				uses = append(uses, anchorUse{form: form.number, flaw: flawOf(x.links.Form(form.number).Anchor)})
+			}
+			places[form.number] = int32(len(uses) - 1)
+		}
+		x.uses[page] = uses
+	}
+	return places
 }
 
-// suspect excuses a poor text beside a link that names the same page, as a card's picture or "Read more" is.
+// addMentions goes through the links of some pages twice: to make room for each use, and to fill it.
+func (x *anchorIndex) addMentions(ctx context.Context, sources []*model.Row, places []int32) error {
+	eachLink := func(source *model.Row, visit func(*anchorUse, model.LinkUse, *model.LinkForm)) {
+		for link, form := range x.links.On(source) {
+			if isAnchorOfContent(form) {
+				visit(&x.uses[form.Target.PageID][places[link.Form]], link, form)
+			}
+		}
+	}
+	for _, source := range sources {
+		eachLink(source, func(use *anchorUse, _ model.LinkUse, _ *model.LinkForm) { use.pages++ })
+	}
+	x.makeRoom()
+	namedOn := make([]*model.Row, len(x.pages)) // For each target, the last source that names it.
+	for _, source := range sources {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		eachLink(source, func(use *anchorUse, _ model.LinkUse, form *model.LinkForm) {
+			if use.flaw == flawNone {
+				namedOn[form.Target.PageID] = source
+			}
+		})
+		eachLink(source, func(use *anchorUse, link model.LinkUse, form *model.LinkForm) {
+			// A switch of language, such as "English", leads somewhere else on every page.
+			inContent := link.InContent && x.locales[source.PageID] == x.locales[form.Target.PageID]
+			m := x.mentionOn(source, use)
+			m.inContent = m.inContent || link.InContent
+			m.suspect = m.suspect || source.Indexable && use.isSuspect(form, inContent, namedOn[form.Target.PageID] == source)
+		})
+	}
+	return nil
+}
+
+// makeRoom gives each use room for as many mentions as it has pages, and then no pages.
+func (x *anchorIndex) makeRoom() {
+	var total int32
+	for _, uses := range x.uses {
+		for i := range uses {
+			uses[i].first = total
+			total += uses[i].pages
+			uses[i].pages = 0
+		}
+	}
+	x.mentions = make([]mention, total)
+}
+
+// mentionOn returns a use's last mention, which it adds unless that is the source's.
+func (x *anchorIndex) mentionOn(source *model.Row, use *anchorUse) *mention {
+	if use.pages == 0 || x.mentions[use.first+use.pages-1].source != int32(source.PageID) {
+		x.mentions[use.first+use.pages].source = int32(source.PageID)
+		use.pages++
+	}
+	return &x.mentions[use.first+use.pages-1]
+}
+
+func (x *anchorIndex) mentionsOf(use *anchorUse) []mention { return x.mentions[use.first:][:use.pages] }
+
+// isSuspect excuses a poor text beside a link that names the same page, as a card's picture or "Read more" is.
 // A good text may still be ambiguous, unless it is a menu's or names only a part of its page.
-func (u *anchorUse) suspect(source *model.Row, form *model.LinkForm, inContent, named bool) {
-	poor := u.flaw != "" && !named && form.Kind == storage.LinkAnchor
-	mayBeAmbiguous := u.flaw == "" && inContent && !form.HasFragment
-	if (poor || mayBeAmbiguous) && (len(u.suspects) == 0 || u.suspects[len(u.suspects)-1] != source) {
-		u.suspects = append(u.suspects, source)
+func (u *anchorUse) isSuspect(form *model.LinkForm, inContent, named bool) bool {
+	if u.flaw == flawNone {
+		return inContent && !form.HasFragment
 	}
+	return !named && form.Kind == storage.LinkAnchor
 }
 
 // localeOf is equal for the pages of one language, since a name rightly leads to each translation of its page.
@@ -136,95 +201,4 @@ func localeOf(page *model.Row) string {
 		}
 	}
 	return locale
-}
-
-func anchorFlaw(text string) AnchorProblemKind {
-	switch {
-	case text == "":
-		return AnchorEmpty
-	case textutil.IsStockPhrase(text):
-		return AnchorGeneric
-	case !strings.Contains(text, " ") && (urls.IsWeb(strings.ToLower(text)) || strings.HasPrefix(text, "www.")):
-		return AnchorBareURL
-	}
-	return ""
-}
-
-// anchorCause is what the links of one problem have in common.
-type anchorCause struct {
-	kind       AnchorProblemKind
-	key, scope string
-}
-
-// problemsOf returns those of the links to one page, or to all if that is nil.
-func (x *anchorIndex) problemsOf(only *model.Row) []AnchorProblem {
-	problems := []AnchorProblem{}
-	isWanted := func(use *anchorUse) bool { return only == nil || use.target == only }
-	for cause, uses := range x.causes {
-		if slices.ContainsFunc(uses, isWanted) {
-			// An ambiguous text is about its other targets too.
-			unwanted := func(use *anchorUse) bool { return !isWanted(use) && cause.kind != AnchorAmbiguous }
-			problems = append(problems, newAnchorProblem(cause.kind, slices.DeleteFunc(slices.Clone(uses), unwanted)))
-		}
-	}
-	worstFirst := AnchorProblemKinds()
-	slices.SortFunc(problems, func(a, b AnchorProblem) int {
-		return cmp.Or(slices.Index(worstFirst, a.Kind)-slices.Index(worstFirst, b.Kind), b.Pages-a.Pages,
-			strings.Compare(a.Anchor, b.Anchor), strings.Compare(a.Examples[0].Target, b.Examples[0].Target))
-	})
-	return problems
-}
-
-func (x *anchorIndex) findCauses(s *snapshot.Snapshot) map[anchorCause][]*anchorUse {
-	allLinksSeen := s.HiddenLinks() == ""
-	causes := map[anchorCause][]*anchorUse{}
-	for _, page := range s.Content {
-		uses := x.uses[page]
-		unnamed := allLinksSeen && page.Indexable && !s.IsHome(page) &&
-			!slices.ContainsFunc(uses, func(use *anchorUse) bool { return use.flaw != AnchorEmpty && use.flaw != AnchorGeneric })
-		for _, use := range uses {
-			cause := anchorCause{kind: use.flaw}
-			switch {
-			case len(use.suspects) == 0 || use.flaw == "" && !page.Indexable:
-				continue
-			case use.flaw == "":
-				cause = anchorCause{AnchorAmbiguous, use.key, x.locales[page.PageID]}
-			case use.flaw == AnchorGeneric:
-				cause.key = strings.TrimFunc(use.key, func(r rune) bool { return !unicode.IsLetter(r) })
-			}
-			causes[cause] = append(causes[cause], use)
-			if unnamed {
-				cause = anchorCause{kind: AnchorOnlyGeneric, key: page.URL}
-				causes[cause] = append(causes[cause], use)
-			}
-		}
-	}
-	maps.DeleteFunc(causes, func(cause anchorCause, uses []*anchorUse) bool { return cause.kind == AnchorAmbiguous && len(uses) < 2 })
-	return causes
-}
-
-func newAnchorProblem(kind AnchorProblemKind, uses []*anchorUse) AnchorProblem {
-	slices.SortStableFunc(uses, func(a, b *anchorUse) int { return len(b.suspects) - len(a.suspects) })
-	sources, targets := map[*model.Row]bool{}, map[*model.Row]bool{}
-	for _, use := range uses {
-		targets[use.target] = true
-		for _, source := range use.suspects {
-			sources[source] = true
-		}
-	}
-	problem := AnchorProblem{Kind: kind, Pages: len(sources), Targets: len(targets)}
-	if kind == AnchorGeneric || kind == AnchorAmbiguous {
-		problem.Anchor = uses[0].Text
-	}
-	if len(targets) == 1 {
-		problem.Target = uses[0].target.URL
-	}
-	for round := range maxAnchorExamples {
-		for _, use := range uses {
-			if round < len(use.suspects) && len(problem.Examples) < maxAnchorExamples {
-				problem.Examples = append(problem.Examples, AnchorExample{use.suspects[round].URL, use.target.URL, use.Text})
-			}
-		}
-	}
-	return problem
 }

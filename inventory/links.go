@@ -66,8 +66,9 @@ func (inv *Inventory) InboundLinks(ctx context.Context, crawl *archive.Crawl, ur
 	if err != nil {
 		return nil, err
 	}
-	leadsThere := make([]bool, len(t.Forms))
-	for i, form := range t.Forms {
+	leadsThere := make([]bool, t.Len())
+	for i := range leadsThere {
+		form := t.Form(int32(i))
 		row := s.NonPage(form.URL)
 		leadsThere[i] = form.URL == result.URL || form.Internal && row != nil && row.FinalURL == result.URL
 	}
@@ -106,7 +107,7 @@ func (inv *Inventory) OutboundLinks(ctx context.Context, crawl *archive.Crawl, u
 		return result, nil
 	}
 	result.Links = append(result.Links, s.linksOn(t, page, func(use model.LinkUse) bool {
-		return (use.InContent || !options.ContentOnly) && (t.Forms[use.Form].Internal || !options.InternalOnly)
+		return (use.InContent || !options.ContentOnly) && (t.Form(use.Form).Internal || !options.InternalOnly)
 	})...)
 	if page.LinksOmitted > 0 {
 		result.Unknown = fmt.Sprintf("the page has %d more links than were kept", page.LinksOmitted)

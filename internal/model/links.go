@@ -15,8 +15,8 @@ import (
 // LinkTable is every link of a crawl that leaves its page. Most links are written alike on many pages,
 // so each form is kept once.
 type LinkTable struct {
-	Forms []LinkForm
-	uses  [][]LinkUse
+	linkForms
+	uses [][]packedUse
 }
 
 // LinkKey is a link as it is written, apart from its page.
@@ -39,11 +39,18 @@ type LinkForm struct {
 
 // LinkUse is the links of one form on one page.
 type LinkUse struct {
-	// Form is an index in [LinkTable.Forms].
+	// Form is the number of the form.
 	Form, Count int32
 	// InContent is false for boilerplate, for a step such as "Next", and on a utility page.
 	InContent bool
 }
+
+// packedUse is a [LinkUse] in eight bytes. Its count is negative unless it is in content.
+type packedUse struct{ form, count int32 }
+
+func (u packedUse) unpack() LinkUse { return LinkUse{u.form, max(u.count, -u.count), u.count > 0} }
+
+func (u *packedUse) unmark() { u.count = min(u.count, -u.count) }
 
 // LinkTable returns the site's, which is read once.
 func (s *Site) LinkTable(ctx context.Context) (*LinkTable, error) {
@@ -51,9 +58,9 @@ func (s *Site) LinkTable(ctx context.Context) (*LinkTable, error) {
 }
 
 func (s *Site) readLinkTable(ctx context.Context) (*LinkTable, error) {
-	t := &LinkTable{uses: make([][]LinkUse, len(s.Pages))}
-	forms, useOf := map[LinkKey]int32{}, map[int32]int{}
-	var uses []LinkUse
+	t := &LinkTable{uses: make([][]packedUse, len(s.Pages))}
+	forms, useOf := newFormBuilder(s, &t.linkForms), map[int32]int{}
+	var uses []packedUse
 	for page, err := range s.Read(ctx, s.Pages, Links) {
 		if err != nil {
 			return nil, err
@@ -65,12 +72,17 @@ func (s *Site) readLinkTable(ctx context.Context) (*LinkTable, error) {
 			if link.URL == "" || link.URL == page.URL {
 				continue
 			}
-			form := t.formOf(s, forms, link)
+			form := forms.numberOf(link)
 			if use, seen := useOf[form]; seen {
-				uses[use].Count++
-			} else if t.Forms[form].Target != page.Row {
+				uses[use].count++
+			} else if t.Form(form).Target != page.Row {
 				useOf[form] = len(uses)
-				uses = append(uses, LinkUse{Form: form, Count: 1, InContent: t.Forms[form].mayBeContent && !page.Utility()})
+				uses = append(uses, packedUse{form, 1})
+			}
+		}
+		for i := range uses {
+			if page.Utility() || !t.Form(uses[i].form).mayBeContent {
+				uses[i].unmark()
 			}
 		}
 		t.uses[page.PageID] = slices.Clone(uses)
@@ -79,31 +91,12 @@ func (s *Site) readLinkTable(ctx context.Context) (*LinkTable, error) {
 	return t, nil
 }
 
-func (t *LinkTable) formOf(s *Site, forms map[LinkKey]int32, link *storage.Link) int32 {
-	key := LinkKey{link.URL, link.Anchor, link.Rel, link.Region, link.Kind, link.Fragment != ""}
-	if form, ok := forms[key]; ok {
-		return form
-	}
-	// The link's strings would keep the whole of its page's blob in memory.
-	key.Anchor = strings.Clone(key.Anchor)
-	key.Rel = strings.Clone(key.Rel)
-	key.Region = storage.Region(strings.Clone(string(key.Region)))
-	key.Kind = storage.LinkKind(strings.Clone(string(key.Kind)))
-	if row := s.Row(key.URL); row != nil {
-		key.URL = row.URL
-	} else {
-		key.URL = strings.Clone(key.URL)
-	}
-	forms[key] = int32(len(t.Forms))
-	t.Forms = append(t.Forms, LinkForm{key, link.Internal, s.Landing(key.URL), key.outsideNavigation()})
-	return forms[key]
-}
-
-// On yields a page's links with their forms, in the order in which they first appear.
+// On yields a page's links with their forms, in the order in which they first appear. Each form overwrites the one before.
 func (t *LinkTable) On(page *Row) iter.Seq2[LinkUse, *LinkForm] {
 	return func(yield func(LinkUse, *LinkForm) bool) {
+		var form LinkForm
 		for _, use := range t.uses[page.PageID] {
-			if !yield(use, &t.Forms[use.Form]) {
+			if form = t.Form(use.form); !yield(use.unpack(), &form) {
 				return
 			}
 		}
@@ -131,14 +124,15 @@ func (t *LinkTable) markContent(s *Site) {
 			groups[key] = append(groups[key], page)
 		}
 	}
-	t.unmarkDominant(content, true)
+	counts := make([]int32, t.Len())
+	t.unmarkDominant(content, true, counts)
 	for _, pages := range groups {
-		t.unmarkDominant(pages, false)
+		t.unmarkDominant(pages, false, counts)
 	}
 }
 
-func (t *LinkTable) unmarkDominant(pages []*Row, inLandmarks bool) {
-	counts := map[int32]int{}
+// unmarkDominant needs a count for each form, which is zero before and after.
+func (t *LinkTable) unmarkDominant(pages []*Row, inLandmarks bool, counts []int32) {
 	for _, page := range pages {
 		for use, form := range t.On(page) {
 			if form.mayBeContent && (inLandmarks || form.Region == "") {
@@ -148,9 +142,14 @@ func (t *LinkTable) unmarkDominant(pages []*Row, inLandmarks bool) {
 	}
 	for _, page := range pages {
 		for i, use := range t.uses[page.PageID] {
-			if use.InContent && PrevalenceOf(counts[use.Form], len(pages)) == Dominant {
-				t.uses[page.PageID][i].InContent = false
+			if PrevalenceOf(int(counts[use.form]), len(pages)) == Dominant {
+				t.uses[page.PageID][i].unmark()
 			}
+		}
+	}
+	for _, page := range pages {
+		for _, use := range t.uses[page.PageID] {
+			counts[use.form] = 0
 		}
 	}
 }

@@ -15,6 +15,7 @@ var layers = []string{
 	"internal/textutil",
 	"internal/urls",
 	"internal/pool",
+	"internal/numbering",
 	"internal/layout",
 	"internal/store",
 	"internal/fetch",

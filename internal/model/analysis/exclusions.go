@@ -100,9 +100,10 @@ func (e *exclusions) anyListed(ctx context.Context, files []storage.SitemapFile)
 
 // readLinks fills in mayBeContent. It reports whether a list goes on at a URL that was left out, which settles the matter.
 func (e *exclusions) readLinks(links *model.LinkTable) (cutsList bool) {
-	targets := make([]string, len(links.Forms))
-	for i := range links.Forms {
-		targets[i] = e.excludedTarget(&links.Forms[i])
+	targets := make([]string, links.Len())
+	for i := range targets {
+		form := links.Form(int32(i))
+		targets[i] = e.excludedTarget(&form)
 	}
 	for _, page := range e.site.Pages {
 		for use, form := range links.On(page) {

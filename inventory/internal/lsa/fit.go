@@ -7,11 +7,13 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/sitewalk-go/sitewalk/internal/numbering"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/linear"
 )
 
@@ -28,8 +30,10 @@ const (
 
 // Corpus is the texts to fit a model on. The zero value is empty.
 type Corpus struct {
-	ids   map[string]int32
-	terms []string
+	ids *numbering.Table[string]
+	// terms has them one after another, since a site of part numbers has millions, and ends says where each ends.
+	terms strings.Builder
+	ends  []uint32
 	texts []int32  // for each term, how many have it
 	bags  [][]cell // for each text, its terms and their damped counts
 }
@@ -37,22 +41,28 @@ type Corpus struct {
 // Add adds a text, whose first line is its title if it has several.
 func (c *Corpus) Add(text string) {
 	if c.ids == nil {
-		c.ids = map[string]int32{}
+		c.ids = numbering.New(c.term)
 	}
 	b := bagOf(text)
 	counts := make([]cell, len(b.features))
 	for i, feature := range b.features {
-		id, ok := c.ids[feature]
-		if !ok {
-			id = int32(len(c.terms))
-			c.ids[feature] = id
-			c.terms = append(c.terms, feature)
+		id, isNew := c.ids.Number(feature)
+		if isNew {
+			c.terms.WriteString(feature)
+			c.ends = append(c.ends, uint32(c.terms.Len()))
 			c.texts = append(c.texts, 0)
 		}
 		c.texts[id]++
 		counts[i] = cell{id, damped(b.counts[i])}
 	}
 	c.bags = append(c.bags, counts)
+}
+
+func (c *Corpus) term(id int32) string {
+	if id == 0 {
+		return c.terms.String()[:c.ends[0]]
+	}
+	return c.terms.String()[c.ends[id-1]:c.ends[id]]
 }
 
 // Fit returns the model of the texts. The same texts in the same order give the same model.
@@ -62,11 +72,11 @@ func (c *Corpus) Fit(ctx context.Context) (*Model, error) {
 		return &Model{dimensions: 1}, nil
 	}
 	m := &Model{terms: make([]uint64, len(kept)), scales: make([]float32, len(kept))}
-	rows := slices.Repeat([]int32{-1}, len(c.terms))
+	rows := slices.Repeat([]int32{-1}, len(c.ends))
 	rarities := make([]float64, len(kept))
 	for row, id := range kept {
 		rows[id] = int32(row)
-		m.terms[row] = xxhash.Sum64String(c.terms[id])
+		m.terms[row] = xxhash.Sum64String(c.term(id))
 		rarities[row] = math.Pow(math.Log(float64(len(c.bags)+1)/float64(c.texts[id])), rarityPower)
 	}
 	m.indexTerms()
@@ -86,12 +96,12 @@ func (c *Corpus) Fit(ctx context.Context) (*Model, error) {
 }
 
 func (c *Corpus) vocabulary() []int32 {
-	ids := make([]int32, len(c.terms))
+	ids := make([]int32, len(c.ends))
 	for i := range ids {
 		ids[i] = int32(i)
 	}
 	slices.SortFunc(ids, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(c.texts[b], c.texts[a]), cmp.Compare(c.terms[a], c.terms[b]))
+		return cmp.Or(cmp.Compare(c.texts[b], c.texts[a]), strings.Compare(c.term(a), c.term(b)))
 	})
 	return ids[:min(len(ids), maxTerms)]
 }

@@ -81,11 +81,11 @@ type Finder struct {
 
 // NewFinder reads the whole crawl.
 func NewFinder(ctx context.Context, source *vectors.Source) (*Finder, error) {
-	links, err := source.LinkTable(ctx)
+	space, err := source.Space(ctx) // It comes first, as fitting a model takes much memory for a while.
 	if err != nil {
 		return nil, err
 	}
-	space, err := source.Space(ctx)
+	links, err := source.LinkTable(ctx)
 	if err != nil {
 		return nil, err
 	}

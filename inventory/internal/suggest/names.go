@@ -5,12 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/internal/search/titles"
-	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -46,18 +43,19 @@ type nameInLanguage struct{ language, key string }
 
 // nameIndex is the names of a site's pages.
 type nameIndex struct {
-	site  titles.Site
-	names map[nameInLanguage]*pageName
+	site titles.Site
+	// names has those of titles, and the name or nil that anchors gave for each key that was asked for.
+	names   map[nameInLanguage]*pageName
+	anchors *anchorNames
 	// cache has the name, or nil, of each run of words that looked like one. A look-up costs far less than a key.
 	cache map[nameInLanguage]*pageName
-	// prefixes has a hash of each run of terms that begins a name, and true for one that completes it.
-	prefixes map[uint64]bool
+	runs  *runSet
 }
 
 func (f *Finder) indexNames() *nameIndex {
 	x := &nameIndex{
 		site:  model.TitlePatterns(f.Content),
-		names: map[nameInLanguage]*pageName{}, cache: map[nameInLanguage]*pageName{}, prefixes: map[uint64]bool{},
+		names: map[nameInLanguage]*pageName{}, cache: map[nameInLanguage]*pageName{}, anchors: &anchorNames{},
 	}
 	var all []pageTitle
 	for _, page := range f.pages {
@@ -67,16 +65,6 @@ func (f *Finder) indexNames() *nameIndex {
 	}
 	x.addTitles(all)
 	x.addAnchors(f)
-	for _, name := range x.names {
-		var run uint64
-		for token := range stemming.Tokens(name.text) {
-			run = extendRun(run, token.Term)
-			if _, known := x.prefixes[run]; !known {
-				x.prefixes[run] = false
-			}
-		}
-		x.prefixes[run] = true
-	}
 	x.findRivals(all)
 	return x
 }
@@ -109,8 +97,6 @@ func (x *nameIndex) addTitles(all []pageTitle) {
 	}
 }
 
-func extendRun(run uint64, term string) uint64 { return run*1099511628211 + xxhash.Sum64String(term) }
-
 // claim gives a name to a page. The site's own name is in many titles, and so is ambiguous like any other.
 func (x *nameIndex) claim(language, text string, page *Page, origin nameOrigin) {
 	key := nameInLanguage{language, nameKey(text)}
@@ -125,45 +111,35 @@ func (x *nameIndex) claim(language, text string, page *Page, origin nameOrigin) 
 	}
 }
 
-// addAnchors names pages by the words of links to them, and counts where each name leads when it is a link.
+// addAnchors follows the titles, whose names come first. It completes the runs.
 func (x *nameIndex) addAnchors(f *Finder) {
-	type use struct {
-		*model.LinkForm
-		language string
+	x.anchors = newAnchorNames(f, x.nameIn)
+	x.runs = newRunSet(len(x.names) + f.links.Len())
+	for _, name := range x.names {
+		x.runs.add(name.text)
 	}
-	counts := map[use]int{}
-	var uses []use
-	for _, page := range f.pages {
-		for link, form := range f.links.On(page.Row) {
-			if u := (use{form, page.language}); link.InContent && page.isOriginal {
-				counts[u]++
-				if counts[u] == 1 {
-					uses = append(uses, u)
-				}
-			}
+	x.anchors.each(func(key nameInLanguage, uses []anchorUse) {
+		if name := x.names[key]; name != nil {
+			x.anchors.vote(name, uses)
+		} else if name := x.anchors.name(key.language, uses); name != nil {
+			x.runs.add(name.text)
 		}
-	}
-	for _, u := range uses {
-		target := f.Page(u.Target)
-		if target != nil && !u.HasFragment && target.language == u.language && !textutil.IsStockPhrase(u.Anchor) {
-			if text := x.nameIn(u.Anchor); x.find(u.language, text) == nil {
-				x.claim(u.language, text, target.preferred, namedByAnchor)
-			}
-		}
-	}
-	for _, u := range uses {
-		switch name := x.find(u.language, x.nameIn(u.Anchor)); {
-		case name == nil:
-		case name.page.sameAs(f.Page(u.Target)):
-			name.votes += counts[u]
-		default:
-			name.otherVotes += counts[u]
-		}
-	}
+	})
+	x.runs.finish()
 }
 
 func (x *nameIndex) find(language, text string) *pageName {
-	return x.names[nameInLanguage{language, nameKey(text)}]
+	key := nameInLanguage{language, nameKey(text)}
+	name, known := x.names[key]
+	if known {
+		return name
+	}
+	if uses := x.anchors.usesOf(key); len(uses) > 0 {
+		name = x.anchors.name(language, uses)
+		key.key = strings.Clone(key.key) // Or it could keep a page's text in memory.
+		x.names[key] = name
+	}
+	return name
 }
 
 // findCached is find for an index that is complete.
@@ -201,11 +177,10 @@ func (x *nameIndex) startingAt(language, text string, tokens []stemming.Token) i
 		var run uint64
 		for i, token := range tokens {
 			run = extendRun(run, token.Term)
-			complete, known := x.prefixes[run]
-			if !known {
+			if !x.runs.mayBegin(run) {
 				return
 			}
-			if !complete {
+			if !x.runs.isName(run) {
 				continue
 			}
 			if name := x.findCached(language, text[tokens[0].Start:token.End]); name != nil && !yield(name, i+1) {

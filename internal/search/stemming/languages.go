@@ -47,6 +47,9 @@ func LanguageOf(primary string) Language {
 
 // Stem returns the [Plain] stem of a word that is in [Lower] form. The accents go last, as the stemmers' rules need them.
 func (l Language) Stem(word string) string {
+	if isNumber(word) {
+		return word
+	}
 	env := snowballstem.NewEnv(strings.ReplaceAll(word, "ё", "е")) // The Russian stemmer expects this of its caller.
 	stemmers[LanguageOf(string(l))](env)
 	return Plain(env.Current())

@@ -154,6 +154,9 @@ func signs(rest string) int {
 }
 
 func (r reader) read(word string) reading {
+	if isNumber(word) { // A table of them would fill the cache.
+		return reading{term: strings.Clone(word)}
+	}
 	known, ok := r[word]
 	if !ok {
 		if len(r) == maxCached {
@@ -164,6 +167,16 @@ func (r reader) read(word string) reading {
 		r[word] = known
 	}
 	return known
+}
+
+// isNumber reports whether a word has only ASCII digits, and so is its own stem.
+func isNumber(word string) bool {
+	for i := range len(word) {
+		if word[i]-'0' >= 10 {
+			return false
+		}
+	}
+	return true
 }
 
 func stem(word string) string {

@@ -75,13 +75,24 @@ func leading(uses []anchorUse, key uint64) []anchorUse {
 	return uses
 }
 
-// each visits the uses of every key.
-func (a *anchorNames) each(visit func(nameInLanguage, []anchorUse)) {
+// eachBeside visits the name of every key that no title has.
+func (a *anchorNames) eachBeside(titles map[nameInLanguage]*pageName, visit func(*pageName)) {
+	skipped := map[*anchorUse]bool{}
+	for key := range titles {
+		if uses := a.usesOf(key); len(uses) > 0 {
+			skipped[&uses[0]] = true
+		}
+	}
 	for language, rest := range a.uses {
 		for len(rest) > 0 {
 			uses := leading(rest, rest[0].key)
-			visit(nameInLanguage{language, a.keyOf(uses[0].form)}, uses)
 			rest = rest[len(uses):]
+			if skipped[&uses[0]] {
+				continue
+			}
+			if name := a.name(language, uses); name != nil {
+				visit(name)
+			}
 		}
 	}
 }

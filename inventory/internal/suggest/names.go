@@ -115,16 +115,11 @@ func (x *nameIndex) claim(language, text string, page *Page, origin nameOrigin) 
 func (x *nameIndex) addAnchors(f *Finder) {
 	x.anchors = newAnchorNames(f, x.nameIn)
 	x.runs = newRunSet(len(x.names) + f.links.Len())
-	for _, name := range x.names {
+	for key, name := range x.names {
+		x.anchors.vote(name, x.anchors.usesOf(key))
 		x.runs.add(name.text)
 	}
-	x.anchors.each(func(key nameInLanguage, uses []anchorUse) {
-		if name := x.names[key]; name != nil {
-			x.anchors.vote(name, uses)
-		} else if name := x.anchors.name(key.language, uses); name != nil {
-			x.runs.add(name.text)
-		}
-	})
+	x.anchors.eachBeside(x.names, func(name *pageName) { x.runs.add(name.text) })
 	x.runs.finish()
 }
 

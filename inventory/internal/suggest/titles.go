@@ -2,7 +2,6 @@ package suggest
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,8 +13,15 @@ import (
 	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 )
 
-// titleOpening is what a title starts with and a sentence would not repeat.
-var titleOpening = regexp.MustCompile(`(?i)^(?:how to|the|an?|our|your) `)
+// withoutOpening cuts off what a title starts with and a sentence would not repeat.
+func withoutOpening(phrase string) string {
+	for _, opening := range [...]string{"how to ", "the ", "a ", "an ", "our ", "your "} {
+		if len(phrase) >= len(opening) && strings.EqualFold(phrase[:len(opening)], opening) {
+			return phrase[len(opening):]
+		}
+	}
+	return phrase
+}
 
 func (x *nameIndex) titleParts(title string) []string {
 	parts := slices.Collect(titles.Parts(x.site.Unnumbered(strings.ReplaceAll(title, "()", ""))))
@@ -41,10 +47,7 @@ func slugPhrase(title, url string) string {
 
 // bareName strips a phrase of its article and the signs around it.
 func bareName(phrase string) string {
-	phrase = strings.TrimSpace(phrase)
-	if strings.Contains(phrase, " ") {
-		phrase = phrase[len(titleOpening.FindString(phrase)):]
-	}
+	phrase = withoutOpening(strings.TrimSpace(phrase))
 	start, end := -1, 0
 	for token := range stemming.Tokens(phrase) {
 		end = token.End

@@ -42,6 +42,9 @@ func (v *view) loadChanges(ctx context.Context, s *site) error {
 	if baseline.State != storage.CrawlFinished || s.crawl.State != storage.CrawlFinished || s.isPart() {
 		return nil
 	}
+	if !v.Coverage.hasRoomFor("changes", max(baseline.Counts.OK, s.crawl.Counts.OK), maxComparedPages) {
+		return nil
+	}
 	found, err := inventory.New(s.store, inventory.Config{}).Changes(ctx, baseline, s.crawl)
 	if err == nil {
 		v.SiteChanges = newSiteChanges(s, found)

@@ -33,6 +33,22 @@ type count struct {
 // omission is something of which the file has only a part, and the command that lists it all.
 type omission struct{ What, Command string }
 
+// Two sections are left out of the report of a crawl with more pages than these. Topics take a vector and a millisecond for
+// each page, and the changes a second model.
+const (
+	maxMappedPages   = 50_000
+	maxComparedPages = 200_000
+)
+
+// hasRoomFor reports whether a crawl is small enough for the section that a command also gives. If not, the coverage says so.
+func (c *coverage) hasRoomFor(command string, pages, most int) bool {
+	if pages > most {
+		what := fmt.Sprintf("It lists the site's %s only for crawls of up to %s.", command, textutil.Plural(most, "page"))
+		c.LeftOut = append(c.LeftOut, omission{What: what, Command: "sitewalk " + command})
+	}
+	return pages <= most
+}
+
 func newCoverage(s *site) coverage {
 	var c coverage
 	sentence := func(text string) []string { return []string{look.Sentence(look.Quote(text))} }

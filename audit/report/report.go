@@ -106,7 +106,7 @@ func load(ctx context.Context, s *site, filter segment.Filter, limits limits) (*
 	}
 	v.Data = pack(s, limits)
 	v.Structure = newStructure(s, v.Data)
-	v.Coverage.LeftOut = leftOut(s, v.Data)
+	v.Coverage.LeftOut = append(v.Coverage.LeftOut, leftOut(s, v.Data)...)
 	if len(s.listed) > 0 {
 		v.Pages = &pageTable{Rows: len(v.Data.Pages.Outcome), Total: len(s.listed), HasUtility: s.census.Utility.Total() > 0}
 	}

@@ -45,6 +45,9 @@ func (v *view) loadTopics(ctx context.Context, s *site) error {
 	if s.crawl.State != storage.CrawlFinished || s.isMinimal() || s.isPart() {
 		return nil
 	}
+	if !v.Coverage.hasRoomFor("topics", s.crawl.Counts.OK, maxMappedPages) {
+		return nil
+	}
 	found, err := inventory.New(s.store, inventory.Config{}).Topics(ctx, s.crawl, inventory.TopicOptions{})
 	if err != nil || len(found.Topics) < 2 {
 		return err

@@ -99,7 +99,7 @@ const (
 	scanWorkers  = 2
 	batchesAhead = 4
 	batchPages   = 64
-	batchBytes   = 1 << 20
+	batchBytes   = 512 << 10
 )
 
 // Scan yields what decode makes of each of some rows, in the order given. Other goroutines fetch the blobs of the next

@@ -14,6 +14,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/analysis"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
+	"github.com/sitewalk-go/sitewalk/internal/store/dictionary"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
@@ -152,6 +153,8 @@ type run struct {
 	previous *storage.Crawl // whose records a 304 may stand for, or nil
 	workers  *pool.Pool[visited]
 	model    *model.Site // once the crawl has finished
+	// dictionaries are what the walkers pack blobs with.
+	dictionaries *dictionary.Set
 	// lastDelivered is the crawl that pages have changed from, or nil.
 	lastDelivered *storage.Crawl
 	// withExtractors is the fingerprint that also covers the extractors' names.
@@ -186,7 +189,7 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) (
 	r.frontier.skipFamilies(err == nil)
 	r.write(storage.Batch{})
 	// These hold every URL, which the model is about to hold again.
-	r.frontier, r.sitemaps, r.walker, r.verifier, r.session = nil, nil, nil, nil, nil
+	r.frontier, r.sitemaps, r.walker, r.verifier, r.session, r.dictionaries = nil, nil, nil, nil, nil, nil
 	survey, err := analysis.Begin(j, unvisited)
 	if err != nil {
 		return err
@@ -208,6 +211,9 @@ func (r *run) restore(j *journal.Journal, resumed bool, previous *storage.Crawl)
 	r.queued = j.QueueReader()
 	r.robots.before = j.Crawl.Robots
 	r.sitemaps = &sitemapSearch{run: r, searched: map[string]bool{}, seen: map[string]bool{}, perHost: map[string]int{}}
+	if err := r.loadDictionaries(); err != nil {
+		return err
+	}
 	if err := r.planReuse(previous); err != nil {
 		return err
 	}

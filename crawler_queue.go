@@ -126,6 +126,7 @@ func (r *run) save(result visited) {
 			r.frontier.follow(&page, record, result.depth, result.hold)
 		}
 	}
+	batch.Blobs = append(batch.Blobs, r.learn(batch.Blobs)...)
 	pages := r.write(batch)
 	for i := range pages {
 		r.report(PhaseCrawling, &pages[i])

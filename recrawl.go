@@ -30,13 +30,15 @@ func (r *run) planReuse(previous *storage.Crawl) error {
 	r.verifier = r.newWalker()
 	r.verifier.Visitor.Verify = true
 	r.verifier.Visitor.ParseBudget = r.walker.Visitor.ParseBudget
+	r.walker.Visitor.Dictionaries = r.dictionaries
+	r.verifier.Visitor.Dictionaries = r.dictionaries
 	r.noteTransport()
 	if previous == nil {
 		return nil
 	}
 	r.sitemaps.before = previous.Sitemaps
 	crawl := &r.journal.Crawl
-	contents := &storeio.Crawl{Store: r.store, Site: r.site, ID: previous.ID}
+	contents := &storeio.Crawl{Store: r.store, Site: r.site, ID: previous.ID, Bases: r.dictionaries.Unpacked()}
 	if crawl.Distrusted == nil && previous.Distrusted != nil {
 		distrusted, err := stillDistrusted(r.journal.Context(), previous, contents)
 		if err != nil {

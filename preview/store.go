@@ -63,8 +63,9 @@ func (o *overlay) Blobs(ctx context.Context, _ string, hashes []storage.Hash) (m
 		}
 		maps.Copy(blobs, found)
 	}
+	stored := maps.Clone(blobs) // One page's HTML may be the base of another's.
 	for _, hash := range slices.Compact(slices.Sorted(slices.Values(html))) {
-		if body, err := codec.Content(blobs[hash]); err == nil { // Its reader tells of one that is missing or damaged.
+		if body, err := storeio.Read(stored, hash, storeio.Bytes); err == nil { // Its reader tells of one that is missing or damaged.
 			blobs[hash] = codec.Data(o.moveHTML(body))
 		}
 	}

@@ -3,7 +3,6 @@ package model
 import (
 	"context"
 	"maps"
-	"slices"
 	"sync"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
@@ -41,8 +40,12 @@ func newBlobCache(contents storeio.Crawl) *blobCache {
 	return &blobCache{contents: contents, kept: storeio.Blobs{}, coming: map[storage.Hash]*blobFetch{}}
 }
 
-// get returns those of some blobs that the store has. Several readers may ask the store at once.
+// get returns those of some blobs that the store has, and their bases. Several readers may ask the store at once.
 func (c *blobCache) get(ctx context.Context, hashes []storage.Hash) (storeio.Blobs, error) {
+	return storeio.WithBases(hashes, nil, func(hashes []storage.Hash) (storeio.Blobs, error) { return c.gather(ctx, hashes) })
+}
+
+func (c *blobCache) gather(ctx context.Context, hashes []storage.Hash) (storeio.Blobs, error) {
 	blobs := make(storeio.Blobs, len(hashes))
 	for len(hashes) > 0 {
 		own, awaited := c.plan(hashes, blobs)
@@ -90,7 +93,10 @@ func (c *blobCache) plan(hashes []storage.Hash, found storeio.Blobs) (own *blobF
 
 func (c *blobCache) fetch(ctx context.Context, f *blobFetch) error {
 	defer c.finish(f) // Even if the store panics.
-	blobs, err := c.contents.Blobs(ctx, slices.Clone(f.hashes)...)
+	if len(f.hashes) == 0 {
+		return nil
+	}
+	blobs, err := c.contents.Store.Blobs(ctx, c.contents.Site, f.hashes)
 	if err == nil {
 		f.blobs = blobs
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/parse"
 	"github.com/sitewalk-go/sitewalk/internal/parse/excerpt"
 	"github.com/sitewalk-go/sitewalk/internal/parse/skeleton"
-	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -57,14 +56,15 @@ func (v *Visitor) keepPage(
 	page.ContentHash = hex.EncodeToString(sum[:16])
 	record.HasPassword = v.SignedIn && hasPasswordField(decoded.HTML)
 	v.summarize(page, doc)
-	if v.KeepHTML && page.ReadAs == "" {
-		page.Blobs.HTML = record.add(codec.SummedBlob(storage.BlobHTML, body, sum))
-	}
+	record.packer = v.Dictionaries.Packer()
 
 	// The blobs of a whole page tell which inputs have changed. Any other is cut only after the analyzers have seen it.
 	whole := v.isWhole(doc.Text)
 	if whole {
 		v.keepContent(record, doc)
+	}
+	if v.KeepHTML && page.ReadAs == "" {
+		v.keepHTML(ctx, record, body, sum, previous)
 	}
 	v.analyze(ctx, record, doc, previous, func(a Analyzer) bool {
 		return previous == nil || v.outdated(a, previous, page.Header) || !a.Inputs.unchanged(previous, page, whole)
@@ -121,15 +121,15 @@ func (v *Visitor) keepContent(record *Record, doc *parse.Document) {
 		laidOut = laidOut.Cut(len(doc.Text))
 	}
 	if !v.Minimal {
-		page.Blobs.Layout = record.add(codec.Layout(&laidOut))
+		page.Blobs.Layout = record.add(record.packer.Layout(&laidOut))
 	}
 	if doc.Text != "" {
-		text := codec.Blob(storage.BlobText, []byte(doc.Text))
+		text := record.packer.Blob(storage.BlobText, []byte(doc.Text))
 		text.Text = doc.Text
 		page.Blobs.Text = record.add(text)
 	}
-	page.Blobs.Details = record.add(codec.Details(doc.Details))
-	links, outline := codec.Links(doc.Links, others)
+	page.Blobs.Details = record.add(record.packer.Details(doc.Details))
+	links, outline := record.packer.Links(doc.Links, others)
 	page.Blobs.Links = record.add(links)
 	record.Outline = outline
 }

@@ -114,6 +114,11 @@ func (v *Visitor) render(ctx context.Context, record *Record) (string, error) {
 	for _, blob := range record.Blobs {
 		blobs[blob.Hash] = blob.Data
 	}
+	for _, base := range record.packer {
+		if base != nil {
+			blobs[base.Hash] = codec.Uncompressed(base.Content)
+		}
+	}
 	var err error
 	if page.NotModified {
 		blobs, err = v.Previous.Blobs(ctx, page.Blobs.Text, page.Blobs.Details)

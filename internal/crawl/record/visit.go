@@ -12,6 +12,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/dictionary"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -46,6 +47,8 @@ type Record struct {
 
 	// links is the content of the links blob of a page that was not modified.
 	links []byte
+	// packer makes its blobs.
+	packer codec.Packer
 }
 
 // LinksByURL returns a link to each URL that a page links to: the first that has text. It leaves out what cannot be unpacked.
@@ -53,7 +56,7 @@ func (r *Record) LinksByURL() map[string]storage.Link {
 	content := r.links
 	for _, blob := range r.Blobs {
 		if blob.Kind == storage.BlobLinks && blob.Data != nil {
-			content, _ = codec.Content(blob.Data) // This crawl packed it.
+			content, _ = r.packer.Content(blob) // This crawl packed it.
 		}
 	}
 	links, _ := codec.ReadLinks(content)
@@ -102,6 +105,9 @@ type Visitor struct {
 	PreviousVersions map[string]int
 	// Verify has every page read in full, and Previous used only to find out whether reuse would be safe.
 	Verify bool
+
+	// Dictionaries, if set, are what blobs are packed with.
+	Dictionaries *dictionary.Set
 
 	// SignedIn has pages searched for a login form.
 	SignedIn bool

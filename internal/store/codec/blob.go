@@ -1,8 +1,8 @@
 // Package codec is the stored form of blobs.
 //
-// A blob's first byte says how the rest is compressed: 0 not at all, 1 as a zstd
-// frame. Its hash is the first 16 bytes, in unpadded base64url, of
-// SHA-256(kind + SHA-256(content)), so it does not depend on the compressor.
+// A blob's first byte says how the rest is compressed: 0 not at all, 1 as a zstd frame, 2 as the 16 bytes of another blob's hash and
+// a zstd frame that has that blob's content as its raw dictionary. Its hash is the first 16 bytes, in unpadded base64url, of
+// SHA-256(kind + SHA-256(content)), so it does not depend on the compressor. Only a [Delta] and a [Dictionary] are named otherwise.
 package codec
 
 import (
@@ -23,37 +23,61 @@ import (
 const (
 	methodNone byte = iota
 	methodZstd
+	methodBased
+)
+
+const (
+	nameBytes       = 16
+	maxContentBytes = 4 << 30
 )
 
 type compressor struct {
 	encoder *zstd.Encoder
+	base    *Base // that the encoder has
 	out     bytes.Buffer
 }
 
-// The encoders are used as streams, and the decoder is made at start-up, because
+func newCompressor() any {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), // The options are valid.
+		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(512<<10), zstd.WithLowerEncoderMem(true))
+	return &compressor{encoder: encoder}
+}
+
+// compress returns a header and a frame, unless that gains nothing.
+func (c *compressor) compress(header, content []byte) []byte {
+	c.out.Reset()
+	c.out.Write(header)
+	c.encoder.ResetContentSize(&c.out, int64(len(content)))
+	_, err := c.encoder.Write(content)
+	if errors.Join(err, c.encoder.Close()) != nil || c.out.Len() > len(content) {
+		return Uncompressed(content)
+	}
+	return bytes.Clone(c.out.Bytes())
+}
+
+// The encoders are used as streams, and the decoders are made at start-up, because
 // zstd's other calls make a channel on first use. One made inside a user's
 // testing/synctest bubble would be fatal to use outside it.
 var (
-	compressors = sync.Pool{New: func() any {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), // The options are valid.
-			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(512<<10))
-		return &compressor{encoder: encoder}
-	}}
-	decoder, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(4<<30))
+	compressors = sync.Pool{New: newCompressor}
+	decoder, _  = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxContentBytes))
 )
 
+// Blob packs content without a dictionary.
+func Blob(kind storage.BlobKind, content []byte) storage.Blob { return Packer(nil).Blob(kind, content) }
+
 // Blob packs content.
-func Blob(kind storage.BlobKind, content []byte) storage.Blob {
-	return SummedBlob(kind, content, sha256.Sum256(content))
+func (p Packer) Blob(kind storage.BlobKind, content []byte) storage.Blob {
+	return p.SummedBlob(kind, content, sha256.Sum256(content))
 }
 
 // SummedBlob is Blob for a caller that has the content's SHA-256.
-func SummedBlob(kind storage.BlobKind, content []byte, sum [sha256.Size]byte) storage.Blob {
+func (p Packer) SummedBlob(kind storage.BlobKind, content []byte, sum [sha256.Size]byte) storage.Blob {
 	blob := storage.Blob{Kind: kind, Hash: Name(append([]byte(kind), sum[:]...))}
 	if kind == storage.BlobSignature { // Hashes do not compress.
-		blob.Data = append([]byte{methodNone}, content...)
+		blob.Data = Uncompressed(content)
 	} else {
-		blob.Data = Data(content)
+		blob.Data = p.Data(kind, content)
 	}
 	return blob
 }
@@ -61,22 +85,21 @@ func SummedBlob(kind storage.BlobKind, content []byte, sum [sha256.Size]byte) st
 // Name returns the first 16 bytes of the SHA-256 of some content, in unpadded base64url.
 func Name(content []byte) storage.Hash {
 	sum := sha256.Sum256(content)
-	return storage.Hash(base64.RawURLEncoding.EncodeToString(sum[:16]))
+	return storage.Hash(base64.RawURLEncoding.EncodeToString(sum[:nameBytes]))
 }
 
 // Data packs content, compressing it unless that gains nothing. [Content] undoes it.
 func Data(content []byte) []byte {
 	c := compressors.Get().(*compressor)
 	defer compressors.Put(c)
-	c.out.Reset()
-	c.out.WriteByte(methodZstd)
-	c.encoder.ResetContentSize(&c.out, int64(len(content)))
-	_, err := c.encoder.Write(content)
-	if errors.Join(err, c.encoder.Close()) != nil || c.out.Len() > len(content) {
-		return append([]byte{methodNone}, content...)
-	}
-	return bytes.Clone(c.out.Bytes())
+	return c.compress([]byte{methodZstd}, content)
 }
+
+// Uncompressed packs content so that unpacking it costs nothing.
+func Uncompressed(content []byte) []byte { return append([]byte{methodNone}, content...) }
+
+// IsCompressed reports whether data is compressed, and by itself.
+func IsCompressed(data []byte) bool { return len(data) > 0 && data[0] == methodZstd }
 
 // Weigh estimates the bytes that blobs hold until they are stored.
 func Weigh(blobs []storage.Blob) (weight int) {
@@ -92,10 +115,10 @@ func Weigh(blobs []storage.Blob) (weight int) {
 
 var errDamaged = errors.New("the stored data is damaged")
 
-// Content unpacks a blob's data.
+// Content unpacks data that has no base.
 func Content(data []byte) ([]byte, error) {
 	switch {
-	case len(data) == 0:
+	case len(data) == 0, data[0] == methodBased:
 		return nil, errDamaged
 	case data[0] == methodNone:
 		return data[1:], nil

@@ -25,8 +25,11 @@ const (
 	maxLevel  = 6
 )
 
+// Layout is [Packer.Layout] without a dictionary.
+func Layout(l *layout.Layout) storage.Blob { return Packer(nil).Layout(l) }
+
 // Layout packs a page's layout.
-func Layout(l *layout.Layout) storage.Blob {
+func (p Packer) Layout(l *layout.Layout) storage.Blob {
 	const usualBlockBytes = 16
 	list := appendNumber(make([]byte, 0, usualBlockBytes*len(l.Blocks)), listVersion)
 	list = appendBlocks(appendGroups(list, l.Groups), l.Blocks)
@@ -44,7 +47,7 @@ func Layout(l *layout.Layout) storage.Blob {
 		list = appendString(appendString(appendString(list, image.URL), image.Alt), image.Link)
 		before = image
 	}
-	return Blob(storage.BlobLayout, list)
+	return p.Blob(storage.BlobLayout, list)
 }
 
 func appendGroups(list []byte, groups []layout.Group) []byte {

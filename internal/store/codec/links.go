@@ -56,8 +56,13 @@ type linkBuffers struct {
 
 var spareLinkBuffers = sync.Pool{New: func() any { return new(linkBuffers) }}
 
-// Links packs a page's links, which must be in the order of their text, and its references.
+// Links is [Packer.Links] without a dictionary.
 func Links(links []storage.Link, references []string) (storage.Blob, Outline) {
+	return Packer(nil).Links(links, references)
+}
+
+// Links packs a page's links, which must be in the order of their text, and its references.
+func (p Packer) Links(links []storage.Link, references []string) (storage.Blob, Outline) {
 	b := spareLinkBuffers.Get().(*linkBuffers)
 	defer spareLinkBuffers.Put(b)
 	b.packItems(links)
@@ -66,7 +71,7 @@ func Links(links []storage.Link, references []string) (storage.Blob, Outline) {
 
 	b.list = appendOutline(appendNumber(b.list[:0], listVersion), outline)
 	b.list = append(b.list, b.items...)
-	blob := Blob(storage.BlobLinks, b.list)
+	blob := p.Blob(storage.BlobLinks, b.list)
 	blob.Targets = make([]storage.LinkTarget, 0, len(outline.Targets))
 	for _, target := range outline.Targets {
 		if urls.IsWeb(target.URL) && len(target.URL) <= storage.MaxKeyBytes {

@@ -142,8 +142,11 @@ func readUses(list []byte, resources []storage.Resource) error {
 	return f.err
 }
 
+// Details is [Packer.Details] without a dictionary.
+func Details(details storage.Details) storage.Blob { return Packer(nil).Details(details) }
+
 // Details packs a page's details, whose raw JSON must be valid.
-func Details(details storage.Details) storage.Blob {
+func (p Packer) Details(details storage.Details) storage.Blob {
 	list := appendStrings(appendNumber(make([]byte, 0, 4096), listVersion), details.IDs)
 	list = appendNumber(list, len(details.Headings))
 	for _, heading := range details.Headings {
@@ -158,7 +161,7 @@ func Details(details storage.Details) storage.Blob {
 	details.Headings = nil
 	details.Resources = nil
 	rest, _ := json.Marshal(packed) // Nothing but raw JSON can fail.
-	return Blob(storage.BlobDetails, append(list, rest...))
+	return p.Blob(storage.BlobDetails, append(list, rest...))
 }
 
 // ReadDetails reads the content of a details blob.

@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"slices"
 	"unicode/utf8"
 
-	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -147,6 +145,8 @@ type Crawl struct {
 	Store storage.Storage
 	Site  string
 	ID    int64
+	// Bases may have the site's dictionaries, which spares fetching them with each blob.
+	Bases Blobs
 }
 
 // Pages yields the pages in order of URL, a batch at a time. If the crawl is deleted
@@ -176,48 +176,6 @@ func (c Crawl) Page(ctx context.Context, url string) (*storage.Page, error) {
 	}
 	return &pages[0], nil
 }
-
-// Blobs is some blobs' data.
-type Blobs map[storage.Hash][]byte
-
-// Blobs fetches blobs, skipping empty hashes.
-func (c Crawl) Blobs(ctx context.Context, hashes ...storage.Hash) (Blobs, error) {
-	hashes = slices.DeleteFunc(hashes, func(hash storage.Hash) bool { return hash == "" })
-	if len(hashes) == 0 {
-		return Blobs{}, nil
-	}
-	return c.Store.Blobs(ctx, c.Site, hashes)
-}
-
-// Read unpacks one of the blobs and decodes its content. The empty hash gives the
-// zero value.
-func Read[T any](blobs Blobs, hash storage.Hash, decode func([]byte) (T, error)) (value T, err error) {
-	if hash == "" {
-		return value, nil
-	}
-	data, ok := blobs[hash]
-	if !ok {
-		err = storage.ErrNotFound
-	} else if data, err = codec.Content(data); err == nil {
-		value, err = decode(data)
-	}
-	if err != nil {
-		return value, fmt.Errorf("blob %s: %w", hash, err)
-	}
-	return value, nil
-}
-
-// Fetch is [Crawl.Blobs] and [Read] for one blob.
-func Fetch[T any](ctx context.Context, c Crawl, hash storage.Hash, decode func([]byte) (T, error)) (value T, err error) {
-	blobs, err := c.Blobs(ctx, hash)
-	if err != nil {
-		return value, err
-	}
-	return Read(blobs, hash, decode)
-}
-
-// Bytes is the decoder that leaves content as it is.
-func Bytes(content []byte) ([]byte, error) { return content, nil }
 
 // TextLimit is how many bytes of a page's text a crawl keeps.
 type TextLimit int

@@ -1,0 +1,111 @@
+package dictionary
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	// roundSize is how many samples a round has. A site with fewer pages does without dictionaries.
+	roundSize = 48
+	// Each round's samples are strideGrowth times as far apart as the last's, up to maxStride.
+	strideGrowth = 4
+	maxStride    = 64
+	// maxPackedSample bounds what a round holds, and maxSample the time that it takes.
+	maxPackedSample = 128 << 10
+	maxSample       = 128 << 10
+	// One sample in trialShare is kept out of the training, to try the dictionaries on.
+	trialShare = 4
+	// A new dictionary must save minGainPercent over the site's best, and a site gets no more than maxPerKind, since every later
+	// crawl keeps them.
+	minGainPercent = 6
+	maxPerKind     = 16
+)
+
+// sampler picks blobs of one kind at even steps.
+type sampler struct {
+	stride, passed int
+	samples        []storage.Blob
+}
+
+// add returns the samples of a round, if the blob ends one.
+func (s *sampler) add(blob storage.Blob) (round []storage.Blob) {
+	s.passed++
+	isSame := func(sample storage.Blob) bool { return sample.Hash == blob.Hash }
+	if s.passed < s.stride || len(blob.Data) > maxPackedSample || slices.ContainsFunc(s.samples, isSame) {
+		return nil
+	}
+	s.passed = 0
+	s.samples = append(s.samples, storage.Blob{Kind: blob.Kind, Hash: blob.Hash, Data: blob.Data})
+	if len(s.samples) < roundSize {
+		return nil
+	}
+	round, s.samples = s.samples, nil
+	s.stride = min(s.stride*strideGrowth, maxStride)
+	return round
+}
+
+// unpack returns the contents of samples. Of a long one it keeps both ends, which is where a template is.
+func (s *Set) unpack(round []storage.Blob) (contents [][]byte) {
+	for _, blob := range round {
+		packer, needed := codec.Packer{}, codec.BaseOf(blob.Data)
+		for _, base := range s.bases[blob.Kind] {
+			if base.Hash == needed {
+				packer[blob.Kind] = base
+			}
+		}
+		content, _ := packer.Content(blob) // This crawl packed it.
+		if len(content) > maxSample {
+			const tail = maxSample / 4
+			content = slices.Concat(content[:maxSample-tail], content[len(content)-tail:])
+		}
+		contents = append(contents, content)
+	}
+	return contents
+}
+
+// review goes on with the dictionary that packs a round's samples best, which may be a new one, or none. It returns the blob of a new one.
+func (s *Set) review(ctx context.Context, kind storage.BlobKind, samples [][]byte) []storage.Blob {
+	var training, trial [][]byte
+	for i, sample := range samples {
+		if i%trialShare == trialShare-1 {
+			trial = append(trial, sample)
+		} else {
+			training = append(training, sample)
+		}
+	}
+	least := packedSize(kind, nil, trial)
+	s.use(kind, nil)
+	for _, base := range s.bases[kind] {
+		if size := packedSize(kind, base, trial); size < least {
+			least = size
+			s.use(kind, base)
+		}
+	}
+	if len(s.bases[kind]) >= maxPerKind {
+		return nil
+	}
+	content := train(training)
+	if len(content) == 0 {
+		return nil
+	}
+	blob := codec.Dictionary(kind, content)
+	base := &codec.Base{Hash: blob.Hash, Content: content}
+	// A dictionary only saves room, so the crawl does without one that cannot be listed.
+	if 100*packedSize(kind, base, trial) > (100-minGainPercent)*least || s.add(ctx, kind, base) != nil {
+		return nil
+	}
+	s.use(kind, base)
+	return []storage.Blob{blob}
+}
+
+func packedSize(kind storage.BlobKind, base *codec.Base, contents [][]byte) (size int) {
+	packer := codec.Packer{kind: base}
+	for _, content := range contents {
+		size += len(packer.Data(kind, content))
+	}
+	return size
+}

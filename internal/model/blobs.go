@@ -145,7 +145,7 @@ func (s *Site) Listed(ctx context.Context, files []storage.SitemapFile) ([]bool,
 			return nil, err
 		}
 		for url := range entries.Pages() {
-			if row := s.byURL[string(url)]; row != nil {
+			if row := s.Row(string(url)); row != nil {
 				listed[row.ID] = true
 			}
 		}

@@ -90,7 +90,7 @@ func (v *Visitor) Reread(page storage.Page, body []byte) (*Record, string) {
 func (v *Visitor) parse(page *storage.Page, header http.Header, decoded parse.Decoded) *parse.Document {
 	doc := parse.Read(parse.Input{
 		URL: page.URL, Header: header, HTML: decoded.HTML, Charset: decoded.Charset,
-		XHTML: page.ContentType == typeXHTML, AllMain: page.ReadAs != "", Agent: v.Agent, MaxLinks: v.MaxLinks,
+		XHTML: page.ContentType == typeXHTML, AllMain: page.ReadAs != "", Agent: v.Agent, MaxLinks: v.MaxLinks, Transient: true,
 	})
 	doc.Details.CharsetDeclared = decoded.Declared
 	v.dropIgnored(page.URL, doc)

@@ -126,7 +126,7 @@ type Visitor struct {
 
 // maxParsing is how much HTML one crawl parses at once. Parsing takes some ten times a page's
 // size, and a worker has left the host's gate by then, so nothing else would bound it.
-const maxParsing = 8 << 20
+const maxParsing = 4 << 20
 
 // NewParseBudget returns the budget that a crawl's visitors share.
 func NewParseBudget() *semaphore.Weighted { return semaphore.NewWeighted(maxParsing) }

@@ -15,7 +15,8 @@ const (
 	freshShare = 8
 	// maxBytes is about what the encoder's table can index.
 	maxBytes = 128 << 10
-	// maxTableBits keeps the counts to 8 MiB.
+	// The counts take from 256 KiB to 8 MiB.
+	minTableBits = 16
 	maxTableBits = 21
 )
 
@@ -31,7 +32,7 @@ func train(samples [][]byte) (dictionary []byte) {
 	for _, sample := range samples {
 		total += len(sample)
 	}
-	tableBits := min(bits.Len(uint(total)), maxTableBits)
+	tableBits := min(max(bits.Len(uint(total)), minTableBits), maxTableBits)
 	counts := make([]gramCount, 1<<tableBits)
 	for i, sample := range samples {
 		number, start, fresh := uint8(i+1), 0, 0

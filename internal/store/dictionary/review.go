@@ -21,7 +21,7 @@ const (
 	trialShare = 4
 	// A new dictionary must save minGainPercent over the site's best, and a site gets no more than maxPerKind, since every later
 	// crawl keeps them.
-	minGainPercent = 6
+	minGainPercent = 5
 	maxPerKind     = 16
 )
 
@@ -67,7 +67,7 @@ func (s *Set) unpack(round []storage.Blob) (contents [][]byte) {
 	return contents
 }
 
-// review goes on with the dictionary that packs a round's samples best, which may be a new one, or none. It returns the blob of a new one.
+// review goes on with whichever dictionary packs a round's samples best, if any. It returns the blob of a new one.
 func (s *Set) review(ctx context.Context, kind storage.BlobKind, samples [][]byte) []storage.Blob {
 	var training, trial [][]byte
 	for i, sample := range samples {

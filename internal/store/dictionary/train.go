@@ -11,8 +11,8 @@ const (
 	// minPages is how many samples must have a string, so that a dictionary keeps nothing of one page's own.
 	minPages = 3
 	// A run of repeated strings is taken if at least minFresh of them, and one in freshShare, are in no run taken before.
-	minFresh   = 4
-	freshShare = 8
+	minFresh   = 2
+	freshShare = 32
 	// maxBytes is about what the encoder's table can index.
 	maxBytes = 128 << 10
 	// The counts take from 256 KiB to 8 MiB.

@@ -11,45 +11,61 @@ type Column []uint8
 // Padded returns the length of a column for so many blocks.
 func Padded(blocks int) int { return (blocks + lanes - 1) / lanes * lanes }
 
-func (c Column) eight(i int) uint64 { return binary.LittleEndian.Uint64(c[i : i+lanes : i+lanes]) }
-
 // row is the features of one block.
 type row = []uint8
 
-// mostFeatures bounds those that are added at once, and is a multiple of eight.
-const mostFeatures = 256
+// batch has the features of some blocks. They go through all the trees together, and so stay in the processor's cache.
+type batch [mostFeatures]strip
+
+// strip is a [Column] for a batch, with the first of each eight blocks in the lowest byte.
+type strip [batchBlocks / lanes]uint64
+
+const (
+	// mostFeatures is for all rounds together. Any byte is then a feature's index without a check.
+	mostFeatures = 256
+	batchBlocks  = 192
+)
+
+func (s *strip) fill(values Column) {
+	for i := range len(values) / lanes {
+		s[i] = binary.LittleEndian.Uint64(values[i*lanes:])
+	}
+}
 
 // add gives the survey the features that a function appends for each block in turn, always as many.
 func (s *Survey) add(features func(r row, block int) row) {
-	length := Padded(len(s.Blocks))
-	start, count := len(s.Features)*length, 0
-	for first := 0; first < length; first += lanes {
+	s.batches = resized(s.batches, (len(s.Blocks)+batchBlocks-1)/batchBlocks)
+	count := 0
+	for first := 0; first < len(s.Blocks); first += lanes {
 		for i := first; i < min(first+lanes, len(s.Blocks)); i++ {
 			count = len(features(s.rows[i-first][:0], i))
 		}
-		s.reserve(start, Padded(count)*length)
+		strips := s.batches[first/batchBlocks][s.featureCount:]
 		for k := 0; k < count; k += lanes {
-			transpose(s.values[start+k*length+first:], length, &s.rows, k)
+			transpose((*[lanes]strip)(strips[k:]), first%batchBlocks/lanes, &s.rows, k)
 		}
 	}
-	for k := range count {
-		s.Features = append(s.Features, s.values[start+k*length:][:length])
-	}
+	s.featureCount += count
 }
 
-// reserve makes room for more values after those that are used, and for a quarter more, as another round needs.
-func (s *Survey) reserve(used, more int) {
-	if len(s.values) < used+more {
-		s.values = make([]uint8, (used+more)*5/4) // The columns so far keep their own memory.
+// keepColumns adds the features that are only in the batches to Features, and lets go of the memory for working.
+func (s *Survey) keepColumns() {
+	length := Padded(len(s.Blocks))
+	for k := len(s.Features); k < s.featureCount; k++ {
+		column := make(Column, 0, length)
+		for i := 0; i < length; i += lanes {
+			column = binary.LittleEndian.AppendUint64(column, s.batches[i/batchBlocks][k][i%batchBlocks/lanes])
+		}
+		s.Features = append(s.Features, column)
 	}
+	s.scratch = scratch{}
 }
 
-// transpose writes eight features of eight rows, from some index on, to columns that lie a stride apart. It swaps the
-// corners of ever larger squares of bytes.
-func transpose(columns []uint8, stride int, rows *[lanes][mostFeatures]uint8, k int) {
+// transpose writes eight features of eight rows, from the kth on, to a place in their strips. It swaps the corners of
+// ever larger squares of bytes.
+func transpose(strips *[lanes]strip, at int, rows *[lanes][mostFeatures]uint8, k int) {
 	const bytes, pairs, halves = 0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0x00000000ffffffff
-	read := func(i int) uint64 { return Column(rows[i][:]).eight(k) }
-	write := func(i int, values uint64) { binary.LittleEndian.PutUint64(columns[i*stride:i*stride+lanes], values) }
+	read := func(i int) uint64 { return binary.LittleEndian.Uint64(rows[i][k : k+lanes]) }
 	w0, w1 := swap(read(0), read(1), 8, bytes)
 	w2, w3 := swap(read(2), read(3), 8, bytes)
 	w4, w5 := swap(read(4), read(5), 8, bytes)
@@ -58,15 +74,10 @@ func transpose(columns []uint8, stride int, rows *[lanes][mostFeatures]uint8, k 
 	w1, w3 = swap(w1, w3, 16, pairs)
 	w4, w6 = swap(w4, w6, 16, pairs)
 	w5, w7 = swap(w5, w7, 16, pairs)
-	writeBoth := func(i int, a, b uint64) {
-		a, b = swap(a, b, 32, halves)
-		write(i, a)
-		write(i+4, b)
-	}
-	writeBoth(0, w0, w4)
-	writeBoth(1, w1, w5)
-	writeBoth(2, w2, w6)
-	writeBoth(3, w3, w7)
+	strips[0][at], strips[4][at] = swap(w0, w4, 32, halves)
+	strips[1][at], strips[5][at] = swap(w1, w5, 32, halves)
+	strips[2][at], strips[6][at] = swap(w2, w6, 32, halves)
+	strips[3][at], strips[7][at] = swap(w3, w7, 32, halves)
 }
 
 // swap exchanges the masked bits of b with those of a that lie a shift higher.

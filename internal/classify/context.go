@@ -13,6 +13,11 @@ func likelihood(odds int32) uint8 {
 
 // AddContext adds features for how each block and those around it have been judged so far.
 func (s *Survey) AddContext(odds []int32) {
+	s.addContext(odds)
+	s.keepColumns()
+}
+
+func (s *Survey) addContext(odds []int32) {
 	s.beliefs, s.ofPeer = resized(s.beliefs, len(s.Blocks)+1), cleared(s.ofPeer, len(s.peerSets))
 	totals, peers := s.beliefs, s.ofPeer
 	for i := range s.Blocks {

@@ -75,13 +75,14 @@ func TestCompiledTreesAddTheLeavesThatTheirSplitsLeadTo(t *testing.T) {
 		s := &Survey{Page: new(Page)}
 		s.Blocks = make([]layout.Block, blocks)
 		for _, count := range []int{3, 21, 70} {
-			first := len(s.Features)
+			first := s.featureCount
 			s.add(func(r row, block int) row {
 				for k := range count {
 					r = append(r, value(block, first+k))
 				}
 				return r
 			})
+			s.keepColumns()
 		}
 		forest := make(Forest, 2*groveTrees+1)
 		want := make([]int32, blocks)
@@ -157,7 +158,8 @@ func TestAPageIsReadByTheWordsThatTrainingSeesWhateverCameBefore(t *testing.T) {
 				t.Fatalf("block %d has the cues %v and %v, want %v and %v", i, s.lead(i).own, s.wording(i).cue, ofNames, ofText)
 			}
 		}
-		fresh := New(Model{Names: model.Names, Words: model.Words, Kinds: model.Kinds}).Survey(page)
+		fresh := new(Survey)
+		New(Model{Names: model.Names, Words: model.Words, Kinds: model.Kinds}).survey(page, fresh)
 		if diff := cmp.Diff(classifier.odds(fresh), classifier.odds(s)); diff != "" {
 			t.Fatalf("the odds depend on earlier pages (-alone +after them):\n%s", diff)
 		}

@@ -9,7 +9,7 @@ import (
 
 // The model knows a feature by its place in this order, so any change here needs it trained again.
 func (s *Survey) addFeatures() {
-	s.Features = s.Features[:0]
+	s.featureCount = 0
 	s.describePeers()
 	closeness, page := s.sharedDepths(s.title), s.pageFeatures()
 	// Neighbors mostly have the same section and scopes, whose features are worked out when those change.

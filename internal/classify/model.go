@@ -32,7 +32,7 @@ var builtIn = sync.OnceValue(func() *Classifier {
 
 // Classifier is a model that is ready for use, by many goroutines at once.
 type Classifier struct {
-	rounds            []*compiled
+	rounds            []compiled
 	lexicons, surveys sync.Pool
 }
 
@@ -52,9 +52,11 @@ func (c *Classifier) odds(s *Survey) []int32 {
 	s.odds = cleared(s.odds, Padded(len(s.Blocks)))
 	for round, forest := range c.rounds {
 		if round > 0 {
-			s.AddContext(s.odds)
+			s.addContext(s.odds)
 		}
-		forest.add(s.odds, s.Features, &s.strips)
+		for b := range s.batches {
+			forest.add(s.odds[b*batchBlocks:], &s.batches[b])
+		}
 	}
 	return s.odds[:len(s.Blocks)]
 }

@@ -28,10 +28,9 @@ type Survey struct {
 	peers    []int32
 	peerSets []peerSet
 
-	// Features is a column for each feature so far.
-	Features []Column
-	// values is the memory of the columns.
-	values []uint8
+	// Features is a column for each feature so far. Only [Classifier.Survey] and [Survey.AddContext] fill it, for training.
+	Features     []Column
+	featureCount int
 
 	scratch
 }
@@ -42,7 +41,7 @@ type scratch struct {
 	byBox, byBlock  []int32
 	counts, odds    []int32
 	beliefs, ofPeer []belief
-	strips          []strip
+	batches         []batch
 	rows            [lanes][mostFeatures]uint8
 }
 
@@ -63,7 +62,7 @@ const (
 func (c *Classifier) Survey(page *Page) *Survey {
 	s := new(Survey)
 	c.survey(page, s)
-	s.scratch = scratch{}
+	s.keepColumns()
 	return s
 }
 

@@ -24,8 +24,18 @@ type Split struct {
 	Least   uint8 `json:"least"`
 }
 
-// Levels is how many values a feature has. They leave the top two bits of a byte free.
+// Levels is how many values a feature has. They leave the top bit of a byte free.
 const Levels = 64
 
 // Add adds the trees' leaves to the odds of each block, which are padded like the columns.
-func (f Forest) Add(odds []int32, features []Column) { f.compile().add(odds, features, new([]strip)) }
+func (f Forest) Add(odds []int32, features []Column) {
+	groves, b := f.compile(), new(batch)
+	for first := 0; first < len(odds); first += batchBlocks {
+		for t := range f {
+			for _, split := range f[t].Splits {
+				b[split.Feature].fill(features[split.Feature][first:min(first+batchBlocks, len(odds))])
+			}
+		}
+		groves.add(odds[first:], b)
+	}
+}

@@ -44,7 +44,8 @@ func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (
 	// IN has the rows read in the table's order.
 	const query = `
 		SELECT hash, data FROM blobs WHERE id IN (
-			SELECT blob_id FROM sites s CROSS JOIN json_each(?3) wanted CROSS JOIN blob_keys k ON k.key = s.id || wanted.value WHERE s.key = ?1)
+			SELECT blob_id FROM sites s CROSS JOIN json_each(?3) wanted
+			CROSS JOIN blob_keys k ON k.key = s.id || wanted.value WHERE s.key = ?1)
 		AND hash IN (SELECT value FROM json_each(?2))`
 	return sqlcommon.ByHash(inFormat(ctx, s, query, formerBlobs, func(query string) ([]sqlcommon.Hashed[[]byte], error) {
 		return listQuick(ctx, s, scanBlob, query, site, jsonText(hashes), keysOf(hashes))

@@ -85,10 +85,12 @@ func (w *batchWriter) putPages(pages []pageRow) {
 		contents, found := stored[urlIDs[i]]
 		if !found {
 			contents.version = newVersion
+			rest := []any{page.contents.text, shapeID(page.contents), page.digest}
 			w.exec(`INSERT INTO page_contents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-				slices.Concat([]any{newVersion, urlIDs[i]}, page.columns, []any{page.contents.text, shapeID(page.contents), page.digest})...)
+				slices.Concat([]any{newVersion, urlIDs[i]}, page.columns, rest)...)
 		}
-		w.exec(`INSERT INTO page_visits VALUES (?, ?, ?, ?, ?)`, w.crawlID, urlIDs[i], contents.version, shapeID(page.visit), page.visit.text)
+		w.exec(`INSERT INTO page_visits VALUES (?, ?, ?, ?, ?)`,
+			w.crawlID, urlIDs[i], contents.version, shapeID(page.visit), page.visit.text)
 	}
 }
 

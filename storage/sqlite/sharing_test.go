@@ -105,8 +105,9 @@ func TestSharedPagesKeepTheirJSONWhicheverCrawlGoes(t *testing.T) {
 func TestBlobsAreFoundAndFreedWhetherTheirKeysAreSettledOrNot(t *testing.T) {
 	store, path, commit := leasedStore(t)
 	links := func(hash storage.Hash) storage.Batch {
+		targets := []storage.LinkTarget{{URL: "target"}}
 		return storage.Batch{
-			Blobs: []storage.Blob{{Hash: hash, Kind: storage.BlobLinks, Data: []byte(hash), Targets: []storage.LinkTarget{{URL: "target"}}}},
+			Blobs: []storage.Blob{{Hash: hash, Kind: storage.BlobLinks, Data: []byte(hash), Targets: targets}},
 			Pages: []storage.Page{{URL: string(hash), Blobs: storage.PageBlobs{Links: hash}}},
 		}
 	}
@@ -177,5 +178,16 @@ func TestAReaderThatCannotWriteGoesOnWhenTheOwnerMigrates(t *testing.T) {
 		}
 		must(0, os.Chmod(path, 0o600))(t)
 		openStore(t, path)
+	}
+}
+
+func TestTheViewsFindAURLByItsIndex(t *testing.T) {
+	store, _, _ := leasedStore(t)
+	for _, from := range []string{"pages WHERE url", "links WHERE source"} {
+		rows, err := store.writer.QueryContext(t.Context(), "EXPLAIN QUERY PLAN SELECT * FROM "+from+" = 'a' AND site = 's' AND crawl = 1")
+		plan := must(collect(rows, err, func(step *string) error { return rows.Scan(new(int), new(int), new(int), step) }))(t)
+		if !strings.Contains(strings.Join(plan, " "), "(site_id=? AND url=?)") {
+			t.Errorf("the plan for %s is %q", from, plan)
+		}
 	}
 }

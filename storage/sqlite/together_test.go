@@ -31,7 +31,11 @@ func TestWritesThatShareATransactionSucceedAndFailAlone(t *testing.T) {
 			store.writer.turn <- struct{}{}
 			for i, batch := range batches {
 				writing.Go(func() {
-					if err := store.Commit(t.Context(), batch); (err != nil) != (i == failing) || err != nil && !errors.Is(err, storage.ErrNotFound) {
+					var want error
+					if i == failing {
+						want = storage.ErrNotFound
+					}
+					if err := store.Commit(t.Context(), batch); !errors.Is(err, want) {
 						t.Errorf("with batch %d failing, batch %d gave error %v", failing, i, err)
 					}
 				})

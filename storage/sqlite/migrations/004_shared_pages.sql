@@ -66,6 +66,8 @@ WHERE name = 'sqlite_autoindex_blobs_1';
 PRAGMA writable_schema = RESET;
 DROP INDEX blobs_by_hash;
 
+-- Naming a URL's site lets a query for one URL, or a join of the views, use the index of URLs.
+
 CREATE VIEW pages AS
 SELECT site, crawl, url, final_url, outcome, reason, status, coalesce(json_array_length(rest, '$.redirects'), 0) AS redirects,
        content_type, size, content_hash, title, description, h1, word_count, language, canonical, indexable,
@@ -82,7 +84,7 @@ FROM (
     FROM page_visits v
     JOIN crawl_records c ON c.id = v.crawl_id
     JOIN sites s ON s.id = c.site_id
-    JOIN urls u ON u.id = v.url_id
+    JOIN urls u ON u.id = v.url_id AND u.site_id = s.id
     JOIN page_contents p ON p.version = v.version AND p.url_id = v.url_id
     LEFT JOIN page_graph g ON g.crawl_id = v.crawl_id AND g.url_id = v.url_id);
 
@@ -91,7 +93,7 @@ SELECT s.key AS site, c.number AS crawl, source.url AS source, target.url AS tar
 FROM crawl_records c
 JOIN sites s ON s.id = c.site_id
 JOIN page_visits v ON v.crawl_id = c.id
-JOIN urls source ON source.id = v.url_id
+JOIN urls source ON source.id = v.url_id AND source.site_id = s.id
 CROSS JOIN page_contents p ON p.version = v.version AND p.url_id = v.url_id
 CROSS JOIN json_each('["r", "s"]') age
 CROSS JOIN blob_keys k ON k.key = s.id || age.value || substr(p.links_hash, 1, 6)

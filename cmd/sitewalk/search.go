@@ -8,11 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/collector"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 )
+
+// indexingBytes is room for the garbage of a first search, which unpacks every page while someone waits.
+const indexingBytes = 192 << 20
 
 func (a *app) searchCommand() *cobra.Command {
 	var query inventory.Query
@@ -45,6 +49,7 @@ func (a *app) searchCommand() *cobra.Command {
 	addWindowFlags(command, &query.Window)
 	command.Flag("limit").Usage = "list at most `N` pages or passages, or \"unlimited\" (default 10)"
 	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
+		collector.Allow(indexingBytes)
 		if passages {
 			return a.listPassages(ctx, q, query)
 		}

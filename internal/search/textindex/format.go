@@ -80,7 +80,12 @@ type rising struct {
 }
 
 func (r *rising) add(n int) {
-	r.steps = binary.AppendUvarint(r.steps, uint64(n-r.last))
+	// This is binary.AppendUvarint. Appending in place stores no pointer unless the list moves, which spares the collector.
+	step := n - r.last
+	for ; step >= 0x80; step >>= 7 {
+		r.steps = append(r.steps, byte(step)|0x80)
+	}
+	r.steps = append(r.steps, byte(step))
 	r.last = n
 }
 

@@ -115,8 +115,11 @@ type link struct {
 
 func (s *Source) linksOf(page *Text) []link {
 	links := make([]link, 0, len(page.Links))
+	var target *model.Row
 	for i := range page.Links {
-		target := s.Landing(page.Links[i].URL)
+		if i == 0 || page.Links[i].URL != page.Links[i-1].URL { // A table of contents has many to one page.
+			target = s.Landing(page.Links[i].URL)
+		}
 		if target.IsContent() && (s.Original(target) != page.Row || page.Links[i].Fragment != "") {
 			links = append(links, link{&page.Links[i], s.Original(target)})
 		}

@@ -23,7 +23,8 @@ const (
 
 var (
 	started sync.Once
-	pages   atomic.Int64
+	// extra is how many bytes the heap may have beyond smallHeap.
+	extra atomic.Int64
 )
 
 // Pace adjusts the collector after each collection, for the rest of the process. It does nothing if GOGC or GOMEMLIMIT is set.
@@ -34,17 +35,20 @@ func Pace() {
 }
 
 // Expect tells how many pages a crawl has read so far.
-func Expect(read int) { pages.Store(int64(read)) }
+func Expect(read int) { Allow(int64(read) * bytesPerPage) }
+
+// Allow lets the heap grow by so many more bytes between collections, for work whose speed matters more than its peak.
+func Allow(bytes int64) { extra.Store(bytes) }
 
 func adjust() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(percent(int64(live[0].Value.Uint64()), pages.Load()))
+	debug.SetGCPercent(percent(int64(live[0].Value.Uint64()), extra.Load()))
 	runtime.AddCleanup(new(*int), func(struct{}) { adjust() }, struct{}{}) // The next collection frees it.
 }
 
 // percent returns by how much a heap may grow before its next collection.
-func percent(live, pages int64) int {
-	room := smallHeap + pages*bytesPerPage - live
+func percent(live, extra int64) int {
+	room := smallHeap + extra - live
 	return int(min(max(100*room/max(live, 1), minPercent), maxPercent))
 }

@@ -9,17 +9,17 @@ import (
 
 func TestTheHeapGrowsLessAsItGetsLarger(t *testing.T) {
 	for _, c := range []struct {
-		live, pages int64
+		live, extra int64
 		want        int
 	}{
 		{0, 0, maxPercent},
 		{smallHeap / 2, 0, 100},
 		{smallHeap, 0, minPercent},
-		{smallHeap, smallHeap / bytesPerPage * 2, 199},
-		{1 << 40, 1_000_000, minPercent},
+		{smallHeap, 2 * smallHeap, 200},
+		{1 << 40, 1 << 30, minPercent},
 	} {
-		if got := percent(c.live, c.pages); got != c.want {
-			t.Errorf("%d bytes and %d pages: %d%%, want %d%%", c.live, c.pages, got, c.want)
+		if got := percent(c.live, c.extra); got != c.want {
+			t.Errorf("%d bytes and %d extra: %d%%, want %d%%", c.live, c.extra, got, c.want)
 		}
 	}
 }

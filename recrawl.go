@@ -144,6 +144,7 @@ func (r *run) chooseSample(ctx context.Context) ([]string, error) {
 		isStart := len(r.list) == 0 && page.URL == r.journal.Crawl.Home
 		if !isStart && record.Reusable(&page) && r.mayVisitEarly(page.URL) {
 			ring = append(ring, page.URL)
+			r.walker.Visitor.Listed.Add(&page)
 		}
 	}
 	first := xxhash.Sum64String(r.previous.SampleEnd) + 1

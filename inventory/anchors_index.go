@@ -111,7 +111,9 @@ func (x *anchorIndex) addUses() (places []int32) {
 			keyed = append(keyed, keyedForm{strings.ToLower(x.links.Form(number).Anchor), number})
 		}
 		formsOf[page] = nil
-		slices.SortFunc(keyed, func(a, b keyedForm) int { return cmp.Or(strings.Compare(a.key, b.key), cmp.Compare(a.number, b.number)) })
+		slices.SortFunc(keyed, func(a, b keyedForm) int {
+			return cmp.Or(strings.Compare(a.key, b.key), cmp.Compare(a.number, b.number))
+		})
 		uses := make([]anchorUse, 0, len(keyed))
 		for i, form := range keyed {
 			if i == 0 || form.key != keyed[i-1].key {

@@ -19,7 +19,11 @@ func (v *Visitor) previous(ctx context.Context, url string) (*storage.Page, erro
 	if v.Previous == nil {
 		return nil, nil
 	}
-	page, err := v.Previous.Page(ctx, url)
+	var err error
+	page := v.Listed.take(url)
+	if page == nil {
+		page, err = v.Previous.Page(ctx, url)
+	}
 	if page == nil || page.Outcome != storage.OutcomeOK || page.Reading != Reading || !v.readsAsBefore(page) {
 		return nil, err
 	}

@@ -103,6 +103,8 @@ type Visitor struct {
 	// Previous, if set, is the crawl whose unchanged pages are reused. PreviousVersions are those of its analyzers, by name.
 	Previous         *storeio.Crawl
 	PreviousVersions map[string]int
+	// Listed has some of the records of Previous.
+	Listed Listed
 	// Verify has every page read in full, and Previous used only to find out whether reuse would be safe.
 	Verify bool
 

@@ -99,8 +99,8 @@ func TestDeletingInAnyOrderStrandsNoBlob(t *testing.T) {
 				second := f.lastPage(f.crawl(templated("cached"), deep))
 				third := f.lastPage(f.crawl(templated("cached"), deep))
 				other := deep
-				other.MaxPages = 1234 // It reuses no record, but names the first crawl's blobs.
-				f.crawl(templated("one"), other)
+				other.MaxPages = 1234 // It reuses no record, but names the others' blobs.
+				f.crawl(templated("cached"), other)
 				if f.storedBase(first.Blobs.HTML) == "" || f.storedBase(first.Blobs.Text) == "" {
 					f.Fatal("the first crawl used no dictionaries")
 				}

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/dictionary"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -13,38 +14,32 @@ import (
 // keepHTML adds a page's body to its record. If only its markup has changed, as with a nonce, that may be a delta.
 func (v *Visitor) keepHTML(ctx context.Context, record *Record, body []byte, sum [sha256.Size]byte, previous *storage.Page) {
 	page := &record.Page
-	if previous != nil && previous.Blobs.HTML != "" {
-		if previous.ContentHash == page.ContentHash {
-			record.keepStoredHTML(previous.Blobs.HTML)
-			return
-		}
-		// With other text, the copy would keep words that the site has taken down for as long as the page lasts.
-		if previous.Blobs.Text == page.Blobs.Text && v.keepDelta(ctx, record, body, sum, previous.Blobs.HTML) {
-			return
+	hadHTML := previous != nil && previous.Blobs.HTML != ""
+	if hadHTML && previous.ContentHash == page.ContentHash {
+		page.Blobs.HTML = record.add(storage.Blob{Kind: storage.BlobHTML, Hash: previous.Blobs.HTML})
+		return
+	}
+	blob := record.packer.SummedBlob(storage.BlobHTML, body, sum)
+	// With other text, the copy would keep words that the site has taken down for as long as the page lasts.
+	if hadHTML && previous.Blobs.Text == page.Blobs.Text {
+		if whole := v.wholeCopy(ctx, previous.Blobs.HTML); whole != nil {
+			if delta := codec.Delta(whole, body, sum); 2*len(delta.Data) < len(blob.Data) {
+				blob = delta
+			}
 		}
 	}
-	page.Blobs.HTML = record.add(record.packer.SummedBlob(storage.BlobHTML, body, sum))
+	page.Blobs.HTML = record.add(blob)
+	record.Blobs = append(record.Blobs, dictionary.DeltaNeeds(blob.Data)...)
 }
 
-// keepDelta packs a body against the page's last whole copy, if that takes under half of what the copy does.
-func (v *Visitor) keepDelta(ctx context.Context, record *Record, body []byte, sum [sha256.Size]byte, previous storage.Hash) (kept bool) {
-	whole := cmp.Or(codec.WholeCopy(previous), previous)
-	blobs, err := v.Previous.Blobs(ctx, whole)
+// wholeCopy returns some HTML of the previous crawl, or the copy that it is a delta on.
+// It returns nil if that cannot be read, which costs room and not the crawl.
+func (v *Visitor) wholeCopy(ctx context.Context, html storage.Hash) *codec.Base {
+	blobs, err := v.Previous.Blobs(ctx, html)
+	whole := cmp.Or(codec.WholeCopy(blobs[html]), html)
 	content, readErr := storeio.Read(blobs, whole, storeio.Bytes)
 	if cmp.Or(err, readErr) != nil {
-		return false // A copy that cannot be read costs room, not the crawl.
+		return nil
 	}
-	delta := codec.Delta(&codec.Base{Hash: whole, Content: content}, body, sum)
-	if 2*len(delta.Data) >= len(blobs[whole]) {
-		return false
-	}
-	record.Page.Blobs.HTML = record.add(delta)
-	record.add(storage.Blob{Kind: storage.BlobHTML, Hash: whole})
-	return true
-}
-
-// keepStoredHTML gives a page the HTML that it had in the previous crawl.
-func (r *Record) keepStoredHTML(hash storage.Hash) {
-	r.Page.Blobs.HTML = r.add(storage.Blob{Kind: storage.BlobHTML, Hash: hash})
-	r.add(storage.Blob{Kind: storage.BlobHTML, Hash: codec.WholeCopy(hash)})
+	return &codec.Base{Hash: whole, Content: content}
 }

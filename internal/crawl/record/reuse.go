@@ -109,7 +109,7 @@ func (v *Visitor) reuse(ctx context.Context, previous *storage.Page, resp *fetch
 			page.Header[name] = values
 		}
 	}
-	record.keepStoredHTML(page.Blobs.HTML)
+	record.add(storage.Blob{Kind: storage.BlobHTML, Hash: page.Blobs.HTML})
 	record.add(storage.Blob{Kind: storage.BlobText, Hash: page.Blobs.Text})
 	record.add(storage.Blob{Kind: storage.BlobLinks, Hash: page.Blobs.Links})
 	record.add(storage.Blob{Kind: storage.BlobDetails, Hash: page.Blobs.Details})

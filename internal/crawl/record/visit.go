@@ -150,10 +150,20 @@ func (v *Visitor) Visit(ctx context.Context, target urls.Target, cookies *fetch.
 	if err != nil {
 		return nil, err
 	}
+	visit := v.visit
 	if v.Verify && previous != nil && Reusable(previous) {
-		return v.visitAndVerify(ctx, target, cookies, previous)
+		visit = v.visitAndVerify
 	}
-	return v.visit(ctx, target, cookies, previous)
+	record, err := visit(ctx, target, cookies, previous)
+	if err != nil {
+		return nil, err
+	}
+	needed, err := v.Dictionaries.Needs(ctx, record.Page.Blobs.HTML)
+	if err != nil {
+		return nil, err
+	}
+	record.Blobs = append(record.Blobs, needed...)
+	return record, nil
 }
 
 // visit reuses what it can of the previous record, if there is one.

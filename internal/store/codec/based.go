@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"runtime"
-	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -69,26 +68,28 @@ func Dictionary(kind storage.BlobKind, content []byte) storage.Blob {
 	return storage.Blob{Kind: kind, Hash: Name(append([]byte("dictionary of "+kind), content...)), Data: Data(content)}
 }
 
-const deltaSeparator = "."
-
-// Delta packs a page's HTML against a whole copy. Its hash ends in the copy's, so whoever names it knows what else to keep.
+// Delta packs a page's HTML against a whole copy, which must be no delta itself.
 func Delta(whole *Base, content []byte, sum [sha256.Size]byte) storage.Blob {
 	blob := Packer{storage.BlobHTML: whole}.SummedBlob(storage.BlobHTML, content, sum)
-	blob.Hash += deltaSeparator + whole.Hash
+	if blob.Data[0] == methodBased {
+		blob.Data[0] = methodDelta
+	}
 	return blob
 }
 
-// WholeCopy returns the hash that a [Delta] was packed against, or "" for any other blob's.
-func WholeCopy(hash storage.Hash) storage.Hash {
-	_, whole, _ := strings.Cut(string(hash), deltaSeparator)
-	return storage.Hash(whole)
+// WholeCopy returns the hash of the copy that a [Delta]'s data was packed against, or "" for any other data.
+func WholeCopy(data []byte) storage.Hash {
+	if len(data) == 0 || data[0] != methodDelta {
+		return ""
+	}
+	return BaseOf(data)
 }
 
 const basedHeaderBytes = 1 + nameBytes
 
 // BaseOf returns the hash of the blob without which some data cannot be unpacked, or "".
 func BaseOf(data []byte) storage.Hash {
-	if len(data) < basedHeaderBytes || data[0] != methodBased {
+	if len(data) <= basedHeaderBytes || data[0] != methodBased && data[0] != methodDelta {
 		return ""
 	}
 	return storage.Hash(base64.RawURLEncoding.EncodeToString(data[1:basedHeaderBytes]))
@@ -106,6 +107,9 @@ var basedDecoders = func() chan *zstd.Decoder {
 
 // BasedContent unpacks data that has a base, given the content of the blob that [BaseOf] names.
 func BasedContent(data, base []byte) ([]byte, error) {
+	if BaseOf(data) == "" {
+		return nil, errDamaged
+	}
 	decoder := <-basedDecoders
 	defer func() { basedDecoders <- decoder }()
 	if err := decoder.ResetWithOptions(nil, zstd.WithDecoderDictRaw(0, base)); err != nil {

@@ -68,10 +68,10 @@ func TestDamagedBasedDataIsNeverOtherContent(t *testing.T) {
 	}
 }
 
-func TestADeltasHashNamesItsWholeCopy(t *testing.T) {
+func TestADeltaNamesItsWholeCopy(t *testing.T) {
 	whole, content := baseOf(prose(1, 20000)), append(prose(1, 20000), "nonce"...)
 	delta := Delta(whole, content, sha256.Sum256(content))
-	if WholeCopy(delta.Hash) != whole.Hash || WholeCopy(whole.Hash) != "" || len(delta.Data) > 200 {
+	if plain := Blob(storage.BlobHTML, content); WholeCopy(delta.Data) != whole.Hash || delta.Hash != plain.Hash || len(delta.Data) > 200 {
 		t.Errorf("the delta on %s is %s, of %d bytes", whole.Hash, delta.Hash, len(delta.Data))
 	}
 }

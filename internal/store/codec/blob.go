@@ -1,8 +1,8 @@
 // Package codec is the stored form of blobs.
 //
-// A blob's first byte says how the rest is compressed: 0 not at all, 1 as a zstd frame, 2 as the 16 bytes of another blob's hash and
-// a zstd frame that has that blob's content as its raw dictionary. Its hash is the first 16 bytes, in unpadded base64url, of
-// SHA-256(kind + SHA-256(content)), so it does not depend on the compressor. Only a [Delta] and a [Dictionary] are named otherwise.
+// A blob's first byte says how the rest is compressed: 0 not at all, 1 as a zstd frame, 2 as the 16 bytes of a [Dictionary]'s hash and
+// a zstd frame with that raw dictionary, 3 likewise with a whole copy of the page for a dictionary. Its hash is the first 16 bytes, in
+// unpadded base64url, of SHA-256(kind + SHA-256(content)), so it does not depend on the compressor.
 package codec
 
 import (
@@ -24,6 +24,7 @@ const (
 	methodNone byte = iota
 	methodZstd
 	methodBased
+	methodDelta
 )
 
 const (
@@ -118,7 +119,7 @@ var errDamaged = errors.New("the stored data is damaged")
 // Content unpacks data that has no base.
 func Content(data []byte) ([]byte, error) {
 	switch {
-	case len(data) == 0, data[0] == methodBased:
+	case len(data) == 0, data[0] == methodBased, data[0] == methodDelta:
 		return nil, errDamaged
 	case data[0] == methodNone:
 		return data[1:], nil

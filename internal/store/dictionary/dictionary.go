@@ -19,7 +19,7 @@ import (
 
 const listKey = "sitewalk/dictionaries"
 
-// Set is the dictionaries of a site whose lease is held. One goroutine uses it, but any may call Packer.
+// Set is the dictionaries of a site whose lease is held. One goroutine uses it, but any may call Packer and Needs.
 type Set struct {
 	store storage.Storage
 	// list is the document as last read or written.
@@ -28,6 +28,9 @@ type Set struct {
 	bases    map[storage.BlobKind][]*codec.Base
 	samplers map[storage.BlobKind]*sampler
 	packer   atomic.Pointer[codec.Packer]
+	// hasDeltas is whether the site had any when the set was loaded.
+	hasDeltas bool
+	site      string
 }
 
 // Load reads a site's dictionaries.
@@ -42,11 +45,16 @@ func Load(ctx context.Context, store storage.Storage, site string) (*Set, error)
 			return nil, fmt.Errorf("document %s is damaged: %w", listKey, err)
 		}
 	}
-	blobs, err := storeio.Crawl{Store: store, Site: site}.Blobs(ctx, slices.Concat(slices.Collect(maps.Values(listed))...)...)
+	wanted := []storage.Hash{deltaMark.Hash}
+	for _, hashes := range listed {
+		wanted = append(wanted, hashes...)
+	}
+	blobs, err := store.Blobs(ctx, site, wanted)
 	if err != nil {
 		return nil, err
 	}
 	s := &Set{store: store, list: list, bases: map[storage.BlobKind][]*codec.Base{}, samplers: map[storage.BlobKind]*sampler{}}
+	s.site, s.hasDeltas = site, blobs[deltaMark.Hash] != nil
 	packer := codec.Packer{}
 	for kind, hashes := range listed {
 		for _, hash := range hashes {
@@ -97,7 +105,7 @@ func (s *Set) Unpacked() storeio.Blobs {
 // which have to be committed no later than the blobs of the pages that follow.
 func (s *Set) Learn(ctx context.Context, blobs []storage.Blob) (added []storage.Blob) {
 	for _, blob := range blobs {
-		if blob.Data == nil || !codec.TakesBase(blob.Kind) || codec.WholeCopy(blob.Hash) != "" {
+		if blob.Data == nil || !codec.TakesBase(blob.Kind) || codec.WholeCopy(blob.Data) != "" || blob.Hash == deltaMark.Hash {
 			continue
 		}
 		if s.samplers[blob.Kind] == nil {

@@ -44,9 +44,8 @@ func measureGraph(ctx context.Context, site *model.Site, home string) error {
 	}
 	table.keepSteps(site, homeID)
 
-	nodes, ids := table.measure(homeID, func(id int32) bool { return !site.Rows[id].Utility() })
-	for i, node := range nodes {
-		graph := site.Rows[ids[i]].Graph
+	for id, node := range table.measure(homeID, func(id int32) bool { return !site.Rows[id].Utility() }) {
+		graph := site.Rows[id].Graph
 		graph.Depth, graph.Inbound, graph.Outbound = node.Depth, node.Inbound, node.Outbound
 		graph.LinkScore, graph.BrokenLinks = node.LinkScore, node.BrokenLinks
 	}

@@ -51,31 +51,44 @@ func LinkGraph(home string, pages iter.Seq[GraphPage]) []GraphNode {
 	for page := range pages {
 		table.add(page)
 	}
-	nodes, _ := table.measure(table.id(home), func(int32) bool { return true })
+	nodes := make([]GraphNode, 0, len(table.entries))
+	for _, node := range table.measure(table.id(home), func(int32) bool { return true }) {
+		nodes = append(nodes, node)
+	}
 	return nodes
 }
 
-// measure returns the pages in order of URL, and their ids. home is an id, or -1. Those that are not scored still pass
+// measure yields the pages in order of URL, with their ids. home is an id, or -1. Those that are not scored still pass
 // score on. It uses up the table.
-func (t *urlTable) measure(home int32, isScored func(id int32) bool) (nodes []GraphNode, ids []int32) {
+func (t *urlTable) measure(home int32, isScored func(id int32) bool) iter.Seq2[int32, GraphNode] {
 	ids, landing := t.resolve()
-	nodes, links := t.connect(ids, landing)
+	vertices, broken := t.connect(ids, landing)
+	depths := slices.Repeat([]int{-1}, len(ids))
 	if home >= 0 && landing[home] >= 0 {
-		setDepths(nodes, links, landing[home])
+		setDepths(depths, vertices, landing[home])
 	}
-	ranks := pageRank(links)
+	ranks := pageRank(vertices)
 	best := 0.0
 	for i, rank := range ranks {
 		if isScored(ids[i]) {
 			best = max(best, rank)
 		}
 	}
-	for i, rank := range ranks {
-		if isScored(ids[i]) {
-			nodes[i].LinkScore = math.Round(rank/best*100e6) / 1e6
+	return func(yield func(int32, GraphNode) bool) {
+		for i, id := range ids {
+			v := &vertices[i]
+			node := GraphNode{URL: t.entries[id].url, Inbound: int(v.inbound), Outbound: len(v.targets), BrokenLinks: broken[id]}
+			if depths[i] >= 0 {
+				node.Depth = &depths[i]
+			}
+			if isScored(id) {
+				node.LinkScore = math.Round(ranks[i]/best*100e6) / 1e6
+			}
+			if !yield(id, node) {
+				return
+			}
 		}
 	}
-	return nodes, ids
 }
 
 // urlTable holds the input with URLs as numbers, at four bytes a link.
@@ -187,54 +200,55 @@ func (t *urlTable) resolve() (pages, landing []int32) {
 	return pages, landing
 }
 
-// outLinks are the distinct other nodes that one links to. The first of them, up to followed, get its score.
-type outLinks struct {
-	targets  []uint32
-	followed int
+// vertex is a node's links. Its targets are the distinct other nodes that it links to, and the first of them, up to
+// followed, get its score.
+type vertex struct {
+	targets           []uint32
+	followed, inbound int32
 }
 
-// connect returns the nodes with their links counted, and those links. They overwrite the table's, so that a large graph is held once.
-func (t *urlTable) connect(ids, landing []int32) (nodes []GraphNode, links []outLinks) {
-	nodes, links = make([]GraphNode, len(ids)), make([]outLinks, len(ids))
+// connect returns each node's links, and by id the broken URLs that it links to. The links overwrite the table's, so that
+// a large graph is held once.
+func (t *urlTable) connect(ids, landing []int32) (vertices []vertex, broken map[int32][]string) {
+	vertices, broken = make([]vertex, len(ids)), map[int32][]string{}
 	last := make([]int32, len(ids)) // For each node, 1 + the last node found to link to it.
 	var given []uint32
 	for i, id := range ids {
-		node, entry, stamp := &nodes[i], &t.entries[id], int32(i+1)
-		given = append(given[:0], entry.links...)
-		targets := entry.links[:0]
+		v, stamp := &vertices[i], int32(i+1)
+		given = append(given[:0], t.entries[id].links...)
+		v.targets = t.entries[id].links[:0]
+		var brokenURLs []string
 		take := func(nofollow uint32) {
 			for _, link := range given {
 				switch target := landing[link>>1]; {
 				case link&1 != nofollow:
 				case target == landsBroken:
-					node.BrokenLinks = append(node.BrokenLinks, t.entries[link>>1].url)
+					brokenURLs = append(brokenURLs, t.entries[link>>1].url)
 				case target >= 0 && int(target) != i && last[target] != stamp:
 					last[target] = stamp
-					targets = append(targets, uint32(target))
-					nodes[target].Inbound++
+					v.targets = append(v.targets, uint32(target))
+					vertices[target].inbound++
 				}
 			}
 		}
 		take(0)
-		links[i].followed = len(targets)
+		v.followed = int32(len(v.targets))
 		take(1)
-		links[i].targets = targets
-		node.URL, node.Outbound = entry.url, len(targets)
-		slices.Sort(node.BrokenLinks)
-		node.BrokenLinks = slices.Compact(node.BrokenLinks)
+		if brokenURLs != nil {
+			slices.Sort(brokenURLs)
+			broken[id] = slices.Compact(brokenURLs)
+		}
 	}
-	t.ids, t.entries = nil, nil
-	return nodes, links
+	return vertices, broken
 }
 
-func setDepths(nodes []GraphNode, links []outLinks, home int32) {
-	depths := make([]int, len(nodes))
-	nodes[home].Depth = &depths[home]
+// setDepths sets those of the nodes that have a path from home. All are -1 before.
+func setDepths(depths []int, vertices []vertex, home int32) {
+	depths[home] = 0
 	for queue := []uint32{uint32(home)}; len(queue) > 0; queue = queue[1:] {
-		for _, target := range links[queue[0]].targets {
-			if nodes[target].Depth == nil {
+		for _, target := range vertices[queue[0]].targets {
+			if depths[target] < 0 {
 				depths[target] = depths[queue[0]] + 1
-				nodes[target].Depth = &depths[target]
 				queue = append(queue, target)
 			}
 		}
@@ -253,15 +267,15 @@ const (
 //
 // For the same bits on every machine, sums run in order of node, and products are
 // wrapped in float64, which stops the compiler from fusing them into an addition.
-func pageRank(links []outLinks) []float64 {
-	n := len(links)
+func pageRank(vertices []vertex) []float64 {
+	n := len(vertices)
 	ranks := slices.Repeat([]float64{1 / float64(n)}, n)
 	next := make([]float64, n)
 	for range maxRounds {
 		clear(next)
 		deadEnds := 0.0
 		for node, rank := range ranks {
-			targets := links[node].targets[:links[node].followed]
+			targets := vertices[node].targets[:vertices[node].followed]
 			if len(targets) == 0 {
 				deadEnds += rank
 				continue

@@ -59,7 +59,7 @@ func (s *Site) without(drop func(*Row) bool) *Site {
 
 // rewritten returns a model with the given record for each URL, or without the URL if that is nil. It can make no new ok page.
 func (s *Site) rewritten(record func(*Row) *storage.Page) *Site {
-	part := &Site{contents: s.contents, byURL: map[string]*Row{}, unrequested: s.unrequested, blobs: s.blobs, earlier: s.earlier}
+	part := &Site{contents: s.contents, unrequested: s.unrequested, blobs: s.blobs, earlier: s.earlier}
 	for _, row := range s.Rows {
 		page := record(row)
 		if page == nil {
@@ -67,16 +67,16 @@ func (s *Site) rewritten(record func(*Row) *storage.Page) *Site {
 		}
 		kept := &Row{ID: len(part.Rows), PageID: -1, URL: row.URL, Page: page, Final: row.Final}
 		part.Rows = append(part.Rows, kept)
-		part.byURL[row.URL] = kept
 		if kept.OK() {
 			kept.PageID = len(part.Pages)
 			part.Pages = append(part.Pages, kept)
 			part.headers = append(part.headers, s.headers[row.PageID])
 		}
 	}
+	part.byURL = newURLIndex(part.Rows)
 	for _, row := range part.Rows {
 		if row.Final != nil {
-			row.Final = part.byURL[row.Final.URL]
+			row.Final = part.Row(row.Final.URL)
 		}
 	}
 	return part

@@ -86,7 +86,9 @@ func joinOwnStrings(page *storage.Page) {
 	}
 	joined := strings.Join(parts[:], "")
 	for i, s := range own {
-		*s = joined[starts[i] : starts[i]+len(*s)]
+		if *s != "" {
+			*s = joined[starts[i] : starts[i]+len(*s)]
+		}
 	}
 }
 

@@ -22,7 +22,7 @@ type Site struct {
 	Pages []*Row
 
 	contents storeio.Crawl
-	byURL    map[string]*Row
+	byURL    urlIndex
 	headers  [][]*headerField // by PageID
 	// unrequested has the records that URLs share if they were not requested.
 	unrequested map[unrequestedKey]*storage.Page
@@ -67,7 +67,6 @@ func Load(ctx context.Context, contents storeio.Crawl) (*Site, error) {
 func load(ctx context.Context, contents storeio.Crawl, blobs *blobCache, earlier *pool.Lazy[Site]) (*Site, error) {
 	s := &Site{
 		contents:    contents,
-		byURL:       map[string]*Row{},
 		unrequested: map[unrequestedKey]*storage.Page{},
 		blobs:       blobs,
 		earlier:     earlier,
@@ -79,10 +78,11 @@ func load(ctx context.Context, contents storeio.Crawl, blobs *blobCache, earlier
 		}
 		s.add(&page, &packer)
 	}
+	s.byURL = newURLIndex(s.Rows)
 	for _, row := range s.Rows {
 		row.Final = row
 		if row.Outcome == storage.OutcomeRedirect {
-			row.Final = s.byURL[row.FinalURL]
+			row.Final = s.Row(row.FinalURL)
 		}
 		// A site that changed during the crawl can leave a redirect where a chain ended.
 		if row.Final != nil && row.Final.Outcome == storage.OutcomeRedirect {
@@ -104,7 +104,6 @@ func (s *Site) add(page *storage.Page, packer *packer) {
 		row.URL = row.Page.URL
 	}
 	s.Rows = append(s.Rows, row)
-	s.byURL[row.URL] = row
 	if row.OK() {
 		row.PageID = len(s.Pages)
 		s.Pages = append(s.Pages, row)
@@ -126,11 +125,11 @@ func (s *Site) sharedRecord(page *storage.Page, graph storage.Graph) *storage.Pa
 }
 
 // Row returns the row of a normalised URL, or nil.
-func (s *Site) Row(url string) *Row { return s.byURL[url] }
+func (s *Site) Row(url string) *Row { return s.byURL.find(s.Rows, url) }
 
 // Landing returns the ok page that a normalised URL has or redirects to, or nil. One that [Row.Wanders] has none.
 func (s *Site) Landing(url string) *Row {
-	if row := s.byURL[url]; row != nil && row.Final.OK() && !row.Wanders() {
+	if row := s.Row(url); row != nil && row.Final.OK() && !row.Wanders() {
 		return row.Final
 	}
 	return nil

@@ -16,8 +16,10 @@ const (
 	smallHeap = 80 << 20
 	// bytesPerPage adds to that for each page of a crawl. Its model will take more, so this does not raise the peak.
 	bytesPerPage = 800
-	// The heap may always grow by minPercent. maxPercent bounds the growth of one whose live part has just leapt.
-	minPercent = 25
+	// A heap past that size grows by a quarter, and by largeRoom at most.
+	largeRoom = 128 << 20
+	// minPercent keeps the collector's work in proportion to the job. maxPercent bounds a heap whose live part has just leapt.
+	minPercent = 8
 	maxPercent = 400
 )
 
@@ -49,6 +51,6 @@ func adjust() {
 
 // percent returns by how much a heap may grow before its next collection.
 func percent(live, extra int64) int {
-	room := smallHeap + extra - live
+	room := max(smallHeap+extra-live, min(live/4, largeRoom))
 	return int(min(max(100*room/max(live, 1), minPercent), maxPercent))
 }

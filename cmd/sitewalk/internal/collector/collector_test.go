@@ -14,8 +14,9 @@ func TestTheHeapGrowsLessAsItGetsLarger(t *testing.T) {
 	}{
 		{0, 0, maxPercent},
 		{smallHeap / 2, 0, 100},
-		{smallHeap, 0, minPercent},
+		{smallHeap, 0, 25},
 		{smallHeap, 2 * smallHeap, 200},
+		{8 * largeRoom, 0, 12},
 		{1 << 40, 1 << 30, minPercent},
 	} {
 		if got := percent(c.live, c.extra); got != c.want {
@@ -44,7 +45,7 @@ func TestThePaceFollowsTheHeapUnlessTheUserSetOne(t *testing.T) {
 		t.Fatalf("a small heap has a pace of %d%%", currentPercent())
 	}
 	large := make([]byte, smallHeap)
-	for currentPercent() != minPercent {
+	for currentPercent() > 25 {
 		runtime.GC()
 	}
 	runtime.KeepAlive(large)

@@ -94,7 +94,8 @@ func Decode(row *Row, blobs storeio.Blobs, parts Parts) (*Content, error) {
 	return content, err
 }
 
-// A scan's workers take pages in batches of at most batchPages, whose HTML had about batchBytes at most.
+// A scan's workers take pages in batches of at most batchPages, whose HTML had about batchBytes at most. Batches of
+// larger pages are made only as far ahead as keeps the workers busy.
 const (
 	scanWorkers  = 2
 	batchesAhead = 4
@@ -112,7 +113,10 @@ func Scan[T any](
 		defer workers.Stop()
 		for rest := rows; len(rest) > 0 || workers.Len() > 0; {
 			for len(rest) > 0 && workers.Len() < batchesAhead {
-				batch := firstBatch(rest)
+				batch, size := firstBatch(rest)
+				if size > 2*batchBytes && workers.Len() >= scanWorkers {
+					break
+				}
 				rest = rest[len(batch):]
 				workers.Add(func(ctx context.Context) ([]T, error) { return scanBatch(ctx, s, batch, parts, decode) })
 			}
@@ -124,15 +128,14 @@ func Scan[T any](
 	})
 }
 
-func firstBatch(rows []*Row) []*Row {
-	var size int64
+func firstBatch(rows []*Row) (batch []*Row, size int64) {
 	for i, row := range rows {
 		if i == batchPages || size >= batchBytes {
-			return rows[:i]
+			return rows[:i], size
 		}
 		size += row.Size
 	}
-	return rows
+	return rows, size
 }
 
 func scanBatch[T any](

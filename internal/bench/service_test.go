@@ -60,7 +60,8 @@ func BenchmarkService(b *testing.B) {
 				f.add(url, sitewalk.Options{})
 				must(f.Cancel(b.Context(), url))(b)
 			}
-			f.idle(b)
+			f.idle(b, "worker")
+			f.idle(b, "serve", "--listen", "127.0.0.1:0") // It calls Service.Run.
 		}
 	})
 }
@@ -103,7 +104,7 @@ func (c cost) report(b *testing.B, name string) {
 
 // work returns the cost of the pages of so many jobs.
 func (f *fleet) work(jobs int) cost {
-	return f.spend(func(log *bufio.Scanner, _ string) (pages int) {
+	return f.spend([]string{"worker"}, func(log *bufio.Scanner, _ string) (pages int) {
 		for jobs > 0 && log.Scan() {
 			var line struct {
 				Msg, Level string
@@ -125,12 +126,12 @@ func (f *fleet) work(jobs int) cost {
 	})
 }
 
-// idle reports the cost of a worker's start, at which it reads every site, and then that of a second. The second has its
+// idle reports the cost of a command's start, at which it reads every site, and then that of a second. The second has its
 // share of the next such reading, ten minutes later, which is taken to cost as much as the whole start.
-func (f *fleet) idle(b *testing.B) {
+func (f *fleet) idle(b *testing.B, args ...string) {
 	const settling, watched, betweenSurveys = 10 * time.Second, time.Minute, 10 * time.Minute
 	database := f.databaseCPU()
-	f.spend(func(_ *bufio.Scanner, pid string) int {
+	f.spend(args, func(_ *bufio.Scanner, pid string) int {
 		after := func(wait time.Duration) cost {
 			time.Sleep(wait)
 			_, worker := processStat(pid)
@@ -141,16 +142,16 @@ func (f *fleet) idle(b *testing.B) {
 			b.ReportMetric(start.Seconds()*1000, "start-"+name)
 			b.ReportMetric(((end-start).Seconds()/watched.Seconds()+start.Seconds()/betweenSurveys.Seconds())*1000, "idle-"+name)
 		}
-		report("worker-ms", start.worker, end.worker)
-		report("postgres-ms", start.database, end.database)
+		report(args[0]+"-ms", start.worker, end.worker)
+		report(args[0]+"-postgres-ms", start.database, end.database)
 		return 0
 	})
 }
 
-// spend runs a worker until the function returns how many units of work it has done.
-func (f *fleet) spend(until func(log *bufio.Scanner, pid string) int) (c cost) {
+// spend runs a command until the function returns how many units of work it has done.
+func (f *fleet) spend(args []string, until func(log *bufio.Scanner, pid string) int) (c cost) {
 	size, cpu := f.databaseSize(), f.databaseCPU()
-	worker := exec.CommandContext(f.b.Context(), f.command, "worker", "--json", "--db", f.db)
+	worker := exec.CommandContext(f.b.Context(), f.command, append(args, "--json", "--db", f.db)...)
 	log := must(worker.StderrPipe())(f.b)
 	must(0, worker.Start())(f.b)
 	c.units = until(bufio.NewScanner(log), strconv.Itoa(worker.Process.Pid))

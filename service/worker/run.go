@@ -35,11 +35,11 @@ func run(ctx context.Context, pool *pgxpool.Pool, svc schedule, config Config) e
 		Schema:       config.Schema,
 		Logger:       slog.New(warningsOnly{config.Logger.Handler()}),
 		ErrorHandler: failureLog{config.Logger},
+		PollOnly:     behindPooler(ctx, pool),
 	}
 	if err := register(settings, svc, config); err != nil {
 		return err
 	}
-	settings.PollOnly = behindPooler(ctx, pool)
 	client, err := river.NewClient(riverpgxv5.New(pool), settings)
 	if err != nil {
 		return fmt.Errorf("%w worker: %w", sitewalk.ErrInvalid, err)

@@ -104,13 +104,24 @@ func register(client *river.Config, svc schedule, config Config) error {
 		client.Queues = map[string]river.QueueConfig{}
 	}
 	client.Queues[QueueCrawl] = river.QueueConfig{MaxWorkers: config.Concurrency}
-	client.Queues[roundQueue] = river.QueueConfig{MaxWorkers: 1}
-	client.Queues[proofsQueue] = river.QueueConfig{MaxWorkers: 1}
-	client.Queues[alertsQueue] = river.QueueConfig{MaxWorkers: alertRounds}
+	poll := pollInterval(client, config)
+	client.Queues[roundQueue] = river.QueueConfig{MaxWorkers: 1, FetchPollInterval: poll}
+	client.Queues[proofsQueue] = river.QueueConfig{MaxWorkers: 1, FetchPollInterval: poll}
+	client.Queues[alertsQueue] = river.QueueConfig{MaxWorkers: alertRounds, FetchPollInterval: poll}
 	if !client.LeaderElectionDisabled {
 		client.PeriodicJobs = append(client.PeriodicJobs, every(config.Interval, roundArgs{}), every(proofsOffered, proofsArgs{}))
 	}
 	return nil
+}
+
+// pollInterval returns that of a queue that gets at most a job a round, or 0 for the client's own. A client that listens is told
+// of each such job, so its polls only make up for a lost connection, and are much of what an idle worker costs.
+func pollInterval(client *river.Config, config Config) time.Duration {
+	const rounds = 2
+	if client.PollOnly {
+		return 0
+	}
+	return max(rounds*config.Interval, client.FetchPollInterval, client.FetchCooldown, river.FetchPollIntervalDefault)
 }
 
 // every runs a job on each change of leader too, as River forgets then when it last ran.

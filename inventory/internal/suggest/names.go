@@ -175,7 +175,7 @@ func (x *nameIndex) startingAt(language, text string, tokens []stemming.Token) i
 			if !x.runs.mayBegin(run) {
 				return
 			}
-			if !x.runs.isName(run) {
+			if !x.runs.mayBeName(run) {
 				continue
 			}
 			if name := x.findCached(language, text[tokens[0].Start:token.End]); name != nil && !yield(name, i+1) {

@@ -12,14 +12,14 @@ import (
 type runSet struct {
 	// begun has a bit set for each run that begins a name or is one. Some other runs have the same bits.
 	begun []uint64
-	// whole has the runs that are names. It is sorted once all have been added.
-	whole []uint64
+	// whole has the lower half of each run that is a name. It is sorted once all have been added.
+	whole []uint32
 }
 
 // newRunSet makes room for so many names.
 func newRunSet(names int) *runSet {
-	const namesPerWord = 2
-	return &runSet{begun: make([]uint64, 1+names/namesPerWord), whole: make([]uint64, 0, names)}
+	const namesPerWord = 4
+	return &runSet{begun: make([]uint64, 1+names/namesPerWord), whole: make([]uint32, 0, names)}
 }
 
 func extendRun(run uint64, term string) uint64 { return run*1099511628211 + xxhash.Sum64String(term) }
@@ -35,7 +35,7 @@ func (s *runSet) add(name string) {
 		word, bit := s.bitOf(run)
 		*word |= bit
 	}
-	s.whole = append(s.whole, run)
+	s.whole = append(s.whole, uint32(run))
 }
 
 func (s *runSet) finish() { slices.Sort(s.whole) }
@@ -46,7 +46,8 @@ func (s *runSet) mayBegin(run uint64) bool {
 	return *word&bit != 0
 }
 
-func (s *runSet) isName(run uint64) bool {
-	_, found := slices.BinarySearch(s.whole, run)
+// mayBeName is true for every run that is a name, and for hardly any other.
+func (s *runSet) mayBeName(run uint64) bool {
+	_, found := slices.BinarySearch(s.whole, uint32(run))
 	return found
 }

@@ -1,8 +1,5 @@
 -- No stored page or blob is rewritten: their tables get new names, columns and indexes.
 
-DROP VIEW pages;
-DROP VIEW links;
-
 -- A page is a visit, which has what differs each time, and its contents, which crawls share. The columns named rest each have
 -- part of its JSON, the visit's first. Where there is a shape_id they have only a list of values, and that blob has the
 -- list of the texts around them.
@@ -65,6 +62,10 @@ UPDATE sqlite_schema SET name = 'blobs_by_hash', sql = 'CREATE UNIQUE INDEX blob
 WHERE name = 'sqlite_autoindex_blobs_1';
 PRAGMA writable_schema = RESET;
 DROP INDEX blobs_by_hash;
+
+-- No table can be renamed while a view lacks its source, and users' own views may rest on these two.
+DROP VIEW pages;
+DROP VIEW links;
 
 -- Naming a URL's site lets a query for one URL, or a join of the views, use the index of URLs.
 

@@ -73,6 +73,12 @@ var batchChecks = []check{
 			s.Errorf("a blob of %d bytes came back changed, with %d", len(big.Data), len(got))
 		}
 	}},
+	{"a blob keeps the data that it was first stored with", func(s *suite) {
+		lease := s.acquire(site)
+		s.commitBlobs(lease, 1, blob(storage.BlobText, "a"))
+		s.commitBlobs(lease, 2, storage.Blob{Kind: storage.BlobText, Hash: "a", Data: []byte("packed in another way")})
+		s.wantBlobs("blobs", []storage.Hash{"a"}, "a")
+	}},
 	{"a large batch is stored whole", func(s *suite) {
 		b := batch(s.acquire(site), 1)
 		var hashes []storage.Hash

@@ -22,7 +22,7 @@ func (v *Visitor) keepHTML(ctx context.Context, record *Record, body []byte, sum
 	blob := record.packer.SummedBlob(storage.BlobHTML, body, sum)
 	// With other text, the copy would keep words that the site has taken down for as long as the page lasts.
 	if hadHTML && previous.Blobs.Text == page.Blobs.Text {
-		if whole := v.wholeCopy(ctx, previous.Blobs.HTML); whole != nil {
+		if whole := v.wholeCopy(ctx, previous.Blobs.HTML); whole != nil && whole.Hash != blob.Hash {
 			if delta := codec.Delta(whole, body, sum); 2*len(delta.Data) < len(blob.Data) {
 				blob = delta
 			}

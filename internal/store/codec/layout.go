@@ -3,6 +3,7 @@ package codec
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -25,13 +26,16 @@ const (
 	maxLevel  = 6
 )
 
+var spareLayouts = sync.Pool{New: func() any { return new([]byte) }}
+
 // Layout is [Packer.Layout] without a dictionary.
 func Layout(l *layout.Layout) storage.Blob { return Packer(nil).Layout(l) }
 
 // Layout packs a page's layout.
 func (p Packer) Layout(l *layout.Layout) storage.Blob {
-	const usualBlockBytes = 16
-	list := appendNumber(make([]byte, 0, usualBlockBytes*len(l.Blocks)), listVersion)
+	spare := spareLayouts.Get().(*[]byte)
+	defer spareLayouts.Put(spare)
+	list := appendNumber((*spare)[:0], listVersion)
 	list = appendBlocks(appendGroups(list, l.Groups), l.Blocks)
 	list = appendNumber(list, len(l.Styles))
 	at := 0
@@ -47,6 +51,7 @@ func (p Packer) Layout(l *layout.Layout) storage.Blob {
 		list = appendString(appendString(appendString(list, image.URL), image.Alt), image.Link)
 		before = image
 	}
+	*spare = list
 	return p.Blob(storage.BlobLayout, list)
 }
 

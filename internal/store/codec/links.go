@@ -1,6 +1,8 @@
 package codec
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"sync"
 
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -16,6 +18,9 @@ import (
 // A start is left out for a length of 0, and counts from the start before it. Changes has a bit for each of
 // [stringsOf] that differs from the link before, and only those follow. Its higher bits are the link's
 // [marksOf]. Crawling and the link graph read only the first two parts.
+//
+// Those rows are what earlier releases stored, and what the blob's hash is of, so that equal links have one hash in all
+// crawls. What is stored now has columns for the third part: see [columnsVersion].
 
 const (
 	flagInternal = 1 << iota
@@ -51,10 +56,15 @@ type Outline struct {
 // linkBuffers is the memory that one call of Links hands to the next.
 type linkBuffers struct {
 	targets     []Target
+	indexes     map[string]int
 	items, list []byte
+	columns     columnWriter
 }
 
-var spareLinkBuffers = sync.Pool{New: func() any { return new(linkBuffers) }}
+var spareLinkBuffers = sync.Pool{New: func() any { return &linkBuffers{indexes: map[string]int{}} }}
+
+// maxSpareIndexes keeps the map that is handed on small, as clearing it takes time by its largest size.
+const maxSpareIndexes = 500
 
 // Links is [Packer.Links] without a dictionary.
 func Links(links []storage.Link, references []string) (storage.Blob, Outline) {
@@ -70,8 +80,12 @@ func (p Packer) Links(links []storage.Link, references []string) (storage.Blob, 
 	clear(b.targets)
 
 	b.list = appendOutline(appendNumber(b.list[:0], listVersion), outline)
+	outlined := len(b.list)
 	b.list = append(b.list, b.items...)
-	blob := p.Blob(storage.BlobLinks, b.list)
+	sum := sha256.Sum256(b.list)
+	b.list[0] = columnsVersion
+	b.list = b.columns.appendTo(b.list[:outlined])
+	blob := p.SummedBlob(storage.BlobLinks, b.list, sum)
 	blob.Targets = make([]storage.LinkTarget, 0, len(outline.Targets))
 	for _, target := range outline.Targets {
 		if urls.IsWeb(target.URL) && len(target.URL) <= storage.MaxKeyBytes {
@@ -81,13 +95,18 @@ func (p Packer) Links(links []storage.Link, references []string) (storage.Blob, 
 	return blob, outline
 }
 
-// packItems packs the third part, and gathers the targets.
+// packItems packs the third part in both forms, and gathers the targets.
 func (b *linkBuffers) packItems(links []storage.Link) {
-	indexes := make(map[string]int, len(links)/3)
+	indexes := b.indexes
+	if len(links) > maxSpareIndexes {
+		indexes = make(map[string]int, len(links)/3)
+	}
+	defer clear(b.indexes)
 	targets := b.targets[:0]
 	items := appendNumber(b.items[:0], len(links))
 	before := new(storage.Link)
 	var index, start int
+	b.columns.reset()
 	for i := range links {
 		link := &links[i]
 		known := true
@@ -108,6 +127,7 @@ func (b *linkBuffers) packItems(links []storage.Link) {
 			start = link.Text.Start
 		}
 		items = appendChanges(items, before, link)
+		b.columns.add(link, index)
 		before = link
 	}
 	b.targets, b.items = targets, items
@@ -157,28 +177,49 @@ func appendOutline(list []byte, outline Outline) []byte {
 // maxShared keeps the number to one byte, and what a damaged list can unpack to in proportion to its size.
 const maxShared = 127
 
-func (f *fields) outline() Outline {
-	outline := Outline{Targets: make([]Target, f.count())}
-	before := ""
-	for i := range outline.Targets {
-		shared := f.number()
-		if shared > min(len(before), maxShared) {
-			f.fail()
-			break
-		}
-		url := before[:shared] + string(f.bytes())
+// eachTarget reads a number of targets. The URL is valid only during the call.
+func (f *fields) eachTarget(count int, visit func(url []byte, internal, nofollow bool)) {
+	url := make([]byte, 0, 2*maxShared)
+	for range count {
+		url = append(url[:f.upTo(min(len(url), maxShared))], f.bytes()...)
 		flags := f.number()
-		outline.Targets[i] = Target{URL: url, Internal: flags&flagInternal != 0, Nofollow: flags&flagNofollow != 0}
-		before = url
+		if f.err != nil {
+			return
+		}
+		visit(url, flags&flagInternal != 0, flags&flagNofollow != 0)
 	}
-	outline.References = f.strings()
-	return outline
+}
+
+func copyURL(url []byte, _ bool) string { return string(url) }
+
+func (f *fields) outline(name func(url []byte, internal bool) string) Outline {
+	count := f.count()
+	targets := make([]Target, 0, count)
+	f.eachTarget(count, func(url []byte, internal, nofollow bool) {
+		targets = append(targets, Target{URL: name(url, internal), Internal: internal, Nofollow: nofollow})
+	})
+	return Outline{Targets: targets, References: f.strings()}
+}
+
+// VisitOutline is [ReadOutline] without a string for each target. The URL is valid only during the call.
+func VisitOutline(content []byte, visit func(url []byte, internal, nofollow bool)) (references []string, err error) {
+	f, _ := readLinkFields(content)
+	f.eachTarget(f.count(), visit)
+	references = f.strings()
+	return references, f.err
+}
+
+func readLinkFields(content []byte) (f *fields, inColumns bool) {
+	if len(content) > 0 && content[0] == columnsVersion {
+		return &fields{rest: content[1:]}, true
+	}
+	return readFields(content), false
 }
 
 // ReadOutline reads the outline from the content of a links blob.
 func ReadOutline(content []byte) (Outline, error) {
-	f := readFields(content)
-	outline := f.outline()
+	f, _ := readLinkFields(content)
+	outline := f.outline(copyURL)
 	return outline, f.err
 }
 
@@ -189,19 +230,36 @@ type LinkReader struct {
 	Count int
 
 	fields *fields
-	link   storage.Link
-	start  int
+	// columns is nil for rows, which need link and start.
+	columns *columnReader
+	link    storage.Link
+	start   int
 }
 
 // NewLinkReader reads the targets.
-func NewLinkReader(content []byte) *LinkReader {
-	f := readFields(content)
-	return &LinkReader{Targets: f.outline().Targets, Count: f.count(), fields: f}
+func NewLinkReader(content []byte) *LinkReader { return NewNamingLinkReader(content, copyURL) }
+
+// NewNamingLinkReader has name give each target's URL, in order, so that a caller can share its own equal strings.
+func NewNamingLinkReader(content []byte, name func(url []byte, internal bool) string) *LinkReader {
+	f, inColumns := readLinkFields(content)
+	r := &LinkReader{Targets: f.outline(name).Targets, fields: f}
+	if inColumns {
+		r.columns = f.columns(len(r.Targets))
+		r.Count = len(r.columns.forms)
+	} else {
+		r.Count = f.count()
+	}
+	return r
 }
 
 // Next reads a link, and returns the index of its target.
 func (r *LinkReader) Next(link *storage.Link) (target int, err error) {
 	f := r.fields
+	if r.columns != nil {
+		target, err = r.columns.next(link, r.Targets)
+		f.err = cmp.Or(f.err, err)
+		return target, f.err
+	}
 	target = f.number()
 	if f.err != nil || target >= len(r.Targets) {
 		f.fail()
@@ -214,17 +272,22 @@ func (r *LinkReader) Next(link *storage.Link) (target int, err error) {
 		r.start += f.number()
 		r.link.Text = storage.Span{Start: r.start, End: r.start + length}
 	}
+	f.changes(&r.link)
+	*link = r.link
+	return target, f.err
+}
+
+// changes undoes [appendChanges].
+func (f *fields) changes(link *storage.Link) {
 	changes := f.number()
-	for bit, s := range stringsOf(&r.link) {
+	for bit, s := range stringsOf(link) {
 		if changes&(1<<bit) != 0 {
 			*s = f.string()
 		}
 	}
-	for bit, mark := range marksOf(&r.link) {
+	for bit, mark := range marksOf(link) {
 		*mark = changes&(1<<(linkStrings+bit)) != 0
 	}
-	*link = r.link
-	return target, f.err
 }
 
 // Err returns the error of all reading so far.

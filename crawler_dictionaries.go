@@ -16,10 +16,16 @@ func (r *run) loadDictionaries() (err error) {
 	return nil
 }
 
+// minDictionaryURLs is how large a crawl must be known to be. A smaller one saves too little to pay for the training.
+const minDictionaryURLs = 200
+
 // learn returns any dictionaries that some pages' blobs lead to. A dictionary outlives its crawl, so none
 // is made of what only those who sign in may see, nor by a site read.
 func (r *run) learn(blobs []storage.Blob) []storage.Blob {
 	if r.journal.Crawl.SignedIn || r.options.Keep == KeepMinimal {
+		return nil
+	}
+	if r.frontier.tracked()-r.frontier.unrequested < minDictionaryURLs || over(minDictionaryURLs, r.options.MaxPages) {
 		return nil
 	}
 	return r.dictionaries.Learn(r.journal.Context(), blobs)

@@ -19,7 +19,7 @@ import (
 )
 
 // templatedPages is a few more than it takes for a site to get dictionaries, and for its last pages to be read after that.
-const templatedPages = 70
+const templatedPages = 260
 
 func noise(seed any, words int) (text string) {
 	for i := range words {

@@ -7,7 +7,6 @@ package dictionary
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -35,15 +34,9 @@ type Set struct {
 
 // Load reads a site's dictionaries.
 func Load(ctx context.Context, store storage.Storage, site string) (*Set, error) {
-	list, err := storeio.Document(ctx, store, site, listKey)
+	listed, document, err := readList(ctx, store, site)
 	if err != nil {
 		return nil, err
-	}
-	var listed map[storage.BlobKind][]storage.Hash
-	if list.Version > 0 {
-		if err := json.Unmarshal(list.Value, &listed); err != nil {
-			return nil, fmt.Errorf("document %s is damaged: %w", listKey, err)
-		}
 	}
 	wanted := []storage.Hash{deltaMark.Hash}
 	for _, hashes := range listed {
@@ -53,7 +46,7 @@ func Load(ctx context.Context, store storage.Storage, site string) (*Set, error)
 	if err != nil {
 		return nil, err
 	}
-	s := &Set{store: store, list: list, bases: map[storage.BlobKind][]*codec.Base{}, samplers: map[storage.BlobKind]*sampler{}}
+	s := &Set{store: store, list: document, bases: map[storage.BlobKind][]*codec.Base{}, samplers: map[storage.BlobKind]*sampler{}}
 	s.site, s.hasDeltas = site, blobs[deltaMark.Hash] != nil
 	packer := codec.Packer{}
 	for kind, hashes := range listed {
@@ -87,6 +80,9 @@ func (s *Set) References(keepsHTML bool) (blobs []storage.Blob) {
 			blobs = append(blobs, storage.Blob{Kind: kind, Hash: base.Hash})
 		}
 	}
+	if len(blobs) > 0 {
+		blobs = append(blobs, listMark)
+	}
 	return blobs
 }
 
@@ -112,8 +108,11 @@ func (s *Set) Learn(ctx context.Context, blobs []storage.Blob) (added []storage.
 			s.samplers[blob.Kind] = &sampler{stride: 1}
 		}
 		if round := s.samplers[blob.Kind].add(blob); round != nil {
-			added = append(added, s.review(ctx, blob.Kind, s.unpack(round))...)
+			added = append(added, s.review(ctx, blob.Kind, round)...)
 		}
+	}
+	if len(added) > 0 {
+		added = append(added, listMark)
 	}
 	return added
 }

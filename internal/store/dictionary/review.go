@@ -2,6 +2,7 @@ package dictionary
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
@@ -9,7 +10,7 @@ import (
 )
 
 const (
-	// roundSize is how many samples a round has. A site with fewer pages does without dictionaries.
+	// roundSize is how many samples a round has.
 	roundSize = 48
 	// Each round's samples are strideGrowth times as far apart as the last's, up to maxStride.
 	strideGrowth = 4
@@ -68,9 +69,25 @@ func (s *Set) unpack(round []storage.Blob) (contents [][]byte) {
 }
 
 // review goes on with whichever dictionary packs a round's samples best, if any. It returns the blob of a new one.
-func (s *Set) review(ctx context.Context, kind storage.BlobKind, samples [][]byte) []storage.Blob {
+func (s *Set) review(ctx context.Context, kind storage.BlobKind, round []storage.Blob) []storage.Blob {
+	blob, base := s.compare(kind, round)
+	// A dictionary only saves room, so the crawl does without one that cannot be listed.
+	if base == nil || s.add(ctx, kind, base) != nil {
+		return nil
+	}
+	s.use(kind, base)
+	return []storage.Blob{blob}
+}
+
+// comparing admits a comparison for each processor. Each takes up to 15 MB, and sites that start together reach theirs together.
+var comparing = make(chan struct{}, runtime.GOMAXPROCS(0))
+
+// compare goes on with the best of the site's dictionaries, and returns a new one if that is better still.
+func (s *Set) compare(kind storage.BlobKind, round []storage.Blob) (storage.Blob, *codec.Base) {
+	comparing <- struct{}{}
+	defer func() { <-comparing }()
 	var training, trial [][]byte
-	for i, sample := range samples {
+	for i, sample := range s.unpack(round) {
 		if i%trialShare == trialShare-1 {
 			trial = append(trial, sample)
 		} else {
@@ -86,20 +103,18 @@ func (s *Set) review(ctx context.Context, kind storage.BlobKind, samples [][]byt
 		}
 	}
 	if len(s.bases[kind]) >= maxPerKind {
-		return nil
+		return storage.Blob{}, nil
 	}
 	content := train(training)
 	if len(content) == 0 {
-		return nil
+		return storage.Blob{}, nil
 	}
 	blob := codec.Dictionary(kind, content)
 	base := &codec.Base{Hash: blob.Hash, Content: content}
-	// A dictionary only saves room, so the crawl does without one that cannot be listed.
-	if 100*packedSize(kind, base, trial) > (100-minGainPercent)*least || s.add(ctx, kind, base) != nil {
-		return nil
+	if 100*packedSize(kind, base, trial) > (100-minGainPercent)*least {
+		return storage.Blob{}, nil
 	}
-	s.use(kind, base)
-	return []storage.Blob{blob}
+	return blob, base
 }
 
 func packedSize(kind storage.BlobKind, base *codec.Base, contents [][]byte) (size int) {

@@ -3,6 +3,7 @@ package sitewalk
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"maps"
 	"slices"
 	"strings"
@@ -39,12 +40,14 @@ func NearDuplicates(pages []SignedPage) [][]string { return groupPages(pages, ne
 
 func groupPages(pages []SignedPage, threshold float64) (groups [][]string) {
 	pages = slices.SortedFunc(slices.Values(pages), func(a, b SignedPage) int { return strings.Compare(a.URL, b.URL) })
-	g := newGrouping(threshold, len(pages), func(page int32) Signature { return pages[page].Signature })
+	g := newGrouping(threshold, len(pages),
+		func(page int32) Signature { return pages[page].Signature },
+		func(p, q int32) bool { return bytes.Equal(pages[p].Signature, pages[q].Signature) })
 	for _, page := range pages {
-		g.add(g.digest(page.Signature))
+		g.add(xxhash.Sum64(page.Signature), g.digest(page.Signature))
 	}
 	for _, page := range g.findCandidates() {
-		g.profiles[page] = g.digest(pages[page].Signature).profile
+		g.profiles[page] = g.profileOf(pages[page].Signature)
 	}
 	for _, members := range g.groups() {
 		urls := make([]string, len(members))
@@ -62,9 +65,11 @@ type grouping struct {
 	matcher
 	// signature is asked only of a page that may be a near-duplicate, so a crawl need not hold the others'.
 	signature func(page int32) Signature
-	parents   []int32
-	grouped   []bool
-	profiles  []*profile
+	// same reports whether two pages have one signature.
+	same     func(p, q int32) bool
+	parents  []int32
+	grouped  []bool
+	profiles []*profile
 	// distinct are the pages that were the first with their signature, and firstWith has them by its hash.
 	distinct  []int32
 	firstWith map[uint64]int32
@@ -75,9 +80,9 @@ type grouping struct {
 	a, b       []uint32 // buffers
 }
 
-func newGrouping(threshold float64, pages int, signature func(page int32) Signature) *grouping {
+func newGrouping(threshold float64, pages int, signature func(page int32) Signature, same func(p, q int32) bool) *grouping {
 	g := &grouping{
-		matcher: newMatcher(threshold), signature: signature, firstWith: make(map[uint64]int32, pages),
+		matcher: newMatcher(threshold), signature: signature, same: same, firstWith: make(map[uint64]int32, pages),
 		parents: make([]int32, 0, pages), grouped: make([]bool, pages), profiles: make([]*profile, pages),
 	}
 	for range g.bands {
@@ -86,39 +91,59 @@ func newGrouping(threshold float64, pages int, signature func(page int32) Signat
 	return g
 }
 
-// digest is a signature with what is worked out from it alone. It has no profile if the signature is not valid.
+// digest is what is worked out from a signature alone. It is empty if the signature is not valid.
 type digest struct {
-	signature Signature
-	sum       uint64
-	profile   *profile
+	prefixes []byte
+	profile  *profile // may be left for later
 }
 
 // digest may be called from any goroutine.
 func (m *matcher) digest(signature Signature) digest {
-	buffer := spareHashes.Get().(*[]uint32)
-	defer spareHashes.Put(buffer)
-	if *buffer = signature.hashes(*buffer); len(*buffer) == 0 {
+	profile := m.profileOf(signature)
+	if profile == nil {
 		return digest{}
 	}
-	return digest{signature, xxhash.Sum64(signature), m.profile(*buffer)}
+	return digest{m.prefixesOf(profile), profile}
 }
 
 var spareHashes = sync.Pool{New: func() any { return new([]uint32) }}
 
-func (g *grouping) add(d digest) {
+// profileOf returns nil for a signature that is not valid.
+func (m *matcher) profileOf(signature Signature) *profile {
+	buffer := spareHashes.Get().(*[]uint32)
+	defer spareHashes.Put(buffer)
+	if *buffer = signature.hashes(*buffer); len(*buffer) == 0 {
+		return nil
+	}
+	return m.profile(*buffer)
+}
+
+const prefixBytes = 4
+
+// prefixesOf returns the upper half of a page's bucket in each band.
+func (m *matcher) prefixesOf(p *profile) []byte {
+	prefixes := make([]byte, 0, prefixBytes*m.bands)
+	for band := range m.bands {
+		prefixes = binary.LittleEndian.AppendUint32(prefixes, uint32(m.bucket(p, band)>>32))
+	}
+	return prefixes
+}
+
+// add takes a sum that is equal for equal signatures.
+func (g *grouping) add(sum uint64, d digest) {
 	page := int32(len(g.parents))
 	g.parents = append(g.parents, page)
-	if d.profile == nil {
+	if len(d.prefixes) != prefixBytes*g.bands {
 		return
 	}
-	if first, ok := g.firstWith[d.sum]; ok && bytes.Equal(g.signature(first), d.signature) {
+	if first, ok := g.firstWith[sum]; ok && g.same(first, page) {
 		g.parents[page] = first
 		return
 	}
-	g.firstWith[d.sum] = page
+	g.firstWith[sum] = page
 	g.distinct = append(g.distinct, page)
 	for band := range g.bands {
-		g.prefixes[band] = append(g.prefixes[band], uint32(g.bucket(d.profile, band)>>32))
+		g.prefixes[band] = append(g.prefixes[band], binary.LittleEndian.Uint32(d.prefixes[prefixBytes*band:]))
 	}
 	if len(g.profiles) <= maxProfiled {
 		g.profiles[page] = d.profile

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -39,12 +38,12 @@ func findOriginals(ctx context.Context, site *model.Site) (map[*model.Row]*model
 }
 
 func areNearDuplicates(ctx context.Context, site *model.Site, a, b *model.Row) (bool, error) {
-	one, err := model.Fetch(ctx, site, a.Blobs.Signature, storeio.Bytes)
+	one, err := fetchSignature(ctx, site, a)
 	if err != nil {
 		return false, err
 	}
-	other, err := model.Fetch(ctx, site, b.Blobs.Signature, storeio.Bytes)
-	return a.ContentHash == b.ContentHash || Signature(one).Similarity(other) >= nearDuplicate, err
+	other, err := fetchSignature(ctx, site, b)
+	return a.ContentHash == b.ContentHash || one.Similarity(other) >= nearDuplicate, err
 }
 
 // guessOriginals adds the originals of skipped URLs, where their URLs gave those of all that were read of their family.

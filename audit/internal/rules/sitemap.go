@@ -15,6 +15,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -343,7 +344,7 @@ func checkStaleDates(p *Pass) {
 	limit := storeio.TextLimitOf(&p.Crawl().Crawl)
 	changed := map[*Record]*storage.Page{}
 	for before := range p.BaselinePages() {
-		if r := p.Record(before.URL); sameDate[r] && (before.Blobs.Text != r.Blobs.Text || before.Blobs.Signature != r.Blobs.Signature) {
+		if r := p.Record(before.URL); sameDate[r] && (before.Blobs.Text != r.Blobs.Text || !codec.SameSignature(before.Blobs, r.Blobs)) {
 			changed[r] = before
 		}
 	}

@@ -26,6 +26,8 @@ type Analyzer struct {
 	Inputs  Inputs
 	// Run returns nil if it has no result.
 	Run func(context.Context, storage.Page, *parse.Document) ([]byte, error)
+	// Brief is for the signature. It returns what may stand for it while the whole text is stored, or nil.
+	Brief func(signature []byte) []byte
 }
 
 // Inputs is what a result depends on, besides the URL. With none set it may depend on anything, so only a 304 keeps it.
@@ -33,10 +35,12 @@ type Inputs struct{ HTML, Header, Text, Links, Details bool }
 
 // analyze gives a record the analyzers' results, running those that stale says have none to keep in the previous record.
 func (v *Visitor) analyze(ctx context.Context, record *Record, doc *parse.Document, previous *storage.Page, stale func(Analyzer) bool) {
+	// A text that is cut is stored only later, and a reused one may have been cut by another limit.
+	whole := record.Page.Blobs.Text != "" && !record.Page.NotModified
 	page := record.Page
 	page.Blobs = storage.PageBlobs{}
 	for _, analyzer := range v.Analyzers {
-		if !stale(analyzer) {
+		if !stale(analyzer) && !record.lacksTextFor(analyzer, previous) {
 			record.carryOver(analyzer.Name, previous)
 			continue
 		}
@@ -51,13 +55,27 @@ func (v *Visitor) analyze(ctx context.Context, record *Record, doc *parse.Docume
 		case value == nil:
 			continue
 		case analyzer.Name == Signature:
-			record.Page.Blobs.Signature = record.add(codec.Blob(storage.BlobSignature, value))
+			record.Page.Blobs.Signature = record.add(analyzer.signatureBlob(value, whole))
 			continue
 		default:
 			result.Value = []byte(textutil.Storable(string(value)))
 		}
 		record.Page.Extracted = append(record.Page.Extracted, result)
 	}
+}
+
+func (a Analyzer) signatureBlob(signature []byte, wholeText bool) storage.Blob {
+	if wholeText && a.Brief != nil {
+		if brief := a.Brief(signature); brief != nil {
+			return codec.Brief(signature, brief)
+		}
+	}
+	return codec.Blob(storage.BlobSignature, signature)
+}
+
+// lacksTextFor reports whether an analyzer's previous result is a brief signature of a text that the record does not have.
+func (r *Record) lacksTextFor(analyzer Analyzer, previous *storage.Page) bool {
+	return analyzer.Name == Signature && codec.IsBrief(previous.Blobs.Signature) && r.Page.Blobs.Text != previous.Blobs.Text
 }
 
 func (r *Record) carryOver(name string, previous *storage.Page) {

@@ -103,5 +103,5 @@ func (t FolderTraps) Check(page *storage.Page, targets []codec.Target) *fetch.Fa
 
 // copyKey goes by a page's words where it can, as its markup may have a token or its own URL.
 func copyKey(page *storage.Page, folder string) uint64 {
-	return xxhash.Sum64String(cmp.Or(string(page.Blobs.Signature), page.ContentHash) + folder)
+	return xxhash.Sum64String(cmp.Or(codec.SignatureKey(page.Blobs.Signature), page.ContentHash) + folder)
 }

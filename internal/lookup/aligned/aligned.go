@@ -12,6 +12,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -102,8 +103,13 @@ func (a *aligner) groupDuplicates(ctx context.Context) error {
 	var signed []sitewalk.SignedPage
 	for rows := range slices.Chunk(a.before.ContentPages(), 256) {
 		hashes := make([]storage.Hash, len(rows))
+		isText := make([]bool, len(rows))
 		for i, row := range rows {
-			hashes[i] = a.view.current(*row.Page).Blobs.Signature
+			current := a.view.current(*row.Page).Blobs
+			hashes[i] = current.Signature
+			if isText[i] = codec.IsBrief(current.Signature); isText[i] {
+				hashes[i] = current.Text
+			}
 		}
 		blobs, err := contents.Blobs(ctx, hashes...)
 		if err != nil {
@@ -113,6 +119,9 @@ func (a *aligner) groupDuplicates(ctx context.Context) error {
 			signature, err := storeio.Read(blobs, hashes[i], storeio.Bytes)
 			if err != nil {
 				return err
+			}
+			if isText[i] {
+				signature = sitewalk.Sign(string(signature))
 			}
 			signed = append(signed, sitewalk.SignedPage{URL: row.URL, Signature: signature})
 		}

@@ -3,6 +3,7 @@ package shape
 import (
 	"cmp"
 
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -11,7 +12,7 @@ const ManyAlike = 3
 
 // Likeness returns what an ok page has in common with its copies: its title and its text.
 func Likeness(page *storage.Page) string {
-	return page.Title + "\n" + cmp.Or(string(page.Blobs.Signature), page.ContentHash)
+	return page.Title + "\n" + cmp.Or(codec.SignatureKey(page.Blobs.Signature), page.ContentHash)
 }
 
 // ShortestFirst orders the URLs of copies so that the likeliest original comes first.

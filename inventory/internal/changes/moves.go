@@ -10,6 +10,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
@@ -74,7 +75,7 @@ func (s *Side) textKey(page *model.Row) string {
 	if s.Minimal && page.Blobs.Text != "" {
 		return page.ContentHash
 	}
-	return string(page.Blobs.Signature)
+	return codec.SignatureKey(page.Blobs.Signature)
 }
 
 // pairRedirects pairs each new page with the most similar of the old pages that redirect to it.
@@ -85,7 +86,7 @@ func (c *Comparison) pairRedirects(from, to []*mover) {
 		most := 0.0
 		for _, m := range leadingTo[target.Row] {
 			similarity := m.own.Similarity(target.own)
-			if m.ContentHash == target.ContentHash || m.Blobs.Signature != "" && m.Blobs.Signature == target.Blobs.Signature {
+			if m.ContentHash == target.ContentHash || m.Blobs.Signature != "" && codec.SameSignature(m.Blobs, target.Blobs) {
 				similarity = 1
 			}
 			if m.Title != "" && m.Title == target.Title && m.H1 == target.H1 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/textdiff"
@@ -69,7 +70,7 @@ const (
 func (c *Comparison) TextDiffers(was, is *model.Row) bool {
 	layoutDiffers := was.Blobs.Layout != "" && is.Blobs.Layout != "" && was.Blobs.Layout != is.Blobs.Layout
 	return !c.Minimal && was.ContentHash != is.ContentHash &&
-		(was.Blobs.Text != is.Blobs.Text || was.Blobs.Signature != is.Blobs.Signature || layoutDiffers)
+		(was.Blobs.Text != is.Blobs.Text || !codec.SameSignature(was.Blobs, is.Blobs) || layoutDiffers)
 }
 
 // Add compares a page. It leaves out the edits that other entries report: the H1, and the words of links lost and gained.
@@ -89,7 +90,7 @@ func (t *TextDiff) Add(before, after *model.Content, lost, gained []string) {
 	case edits != nil:
 	case !slices.Equal(old, updated):
 		edits = []textEdit{plainEdit("lines changed places")}
-	case cut && before.Blobs.Signature != after.Blobs.Signature:
+	case cut && !codec.SameSignature(before.Blobs, after.Blobs):
 		edits = []textEdit{plainEdit("the edit lies near or past the end of the text that is kept")}
 	}
 	counted := map[uint64]bool{0: true}

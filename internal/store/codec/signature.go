@@ -1,0 +1,30 @@
+package codec
+
+import (
+	"crypto/sha256"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// briefMark takes the place of the last character of a hash, which [Name] never ends with.
+const briefMark = "-"
+
+// Brief packs what stands for a signature that the page's stored text gives again. It has a hash of its own, as
+// a page with the same words whose text was cut needs the signature itself.
+func Brief(signature, brief []byte) storage.Blob {
+	sum := sha256.Sum256(signature)
+	hash := Name(append([]byte(storage.BlobSignature), sum[:]...))
+	return storage.Blob{Kind: storage.BlobSignature, Hash: storage.Hash(SignatureKey(hash) + briefMark), Data: Uncompressed(brief)}
+}
+
+// IsBrief reports whether a page's signature blob is a [Brief].
+func IsBrief(hash storage.Hash) bool { return strings.HasSuffix(string(hash), briefMark) }
+
+// SignatureKey is equal for the hashes of equal signatures, whether brief or whole, and empty for none.
+func SignatureKey(hash storage.Hash) string { return string(hash[:max(len(hash)-1, 0)]) }
+
+// SameSignature reports whether two pages have the same signature, or both have none.
+func SameSignature(a, b storage.PageBlobs) bool {
+	return SignatureKey(a.Signature) == SignatureKey(b.Signature)
+}

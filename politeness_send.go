@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -20,6 +21,11 @@ func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool)
 	last, previous, hadExtraTry := new(fetch.Response), admission{}, false
 	for attempt := 1; ; attempt++ {
 		resp, v, a, err := c.attempt(ctx, req, false)
+		if errors.Is(err, hostqueue.ErrLost) { // The store may only have been slow. If it is down, there is no next turn.
+			if resp, v, a, err = c.attempt(ctx, req, false); err != nil {
+				err = fmt.Errorf("%w: %w", hostqueue.ErrLost, err)
+			}
+		}
 		final := attempt >= v.Attempts || c.once
 		if err == nil && v.Refusal {
 			last = resp

@@ -22,6 +22,9 @@ const (
 	// lifetime is how long a ticket lasts unless it is renewed, and so how long a killed process holds up a host.
 	lifetime = 10 * time.Second
 	renewal  = 3 * time.Second
+	// On a slow store a ticket lasts as long as writesPerLifetime of its writes, up to maxLifetime.
+	writesPerLifetime = 4
+	maxLifetime       = 5 * time.Minute
 	// holderPoll is how often the head of the queue looks for others, and waiterPoll how often the next looks for its turn.
 	holderPoll = 500 * time.Millisecond
 	waiterPoll = 50 * time.Millisecond
@@ -76,6 +79,8 @@ type Member struct {
 	wake    chan struct{}
 	stop    context.CancelFunc // nil until that goroutine runs
 	stopped chan struct{}
+	// lifetime is that of its next ticket. Only that goroutine uses it.
+	lifetime time.Duration
 
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced when a turn begins, or cannot
@@ -111,7 +116,7 @@ type heldTurn struct {
 func NewMember(url string, config Config) *Member {
 	host := hostOf(url)
 	return &Member{
-		config: config, host: host, key: storeio.HashedKey(keyPrefix, host), id: rand.Text(),
+		config: config, host: host, key: storeio.HashedKey(keyPrefix, host), id: rand.Text(), lifetime: lifetime,
 		wake: make(chan struct{}, 1), stopped: make(chan struct{}), changed: make(chan struct{}),
 	}
 }

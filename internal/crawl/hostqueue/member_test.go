@@ -25,14 +25,14 @@ var errDown = errors.New("the store is down")
 type link struct {
 	storage.Storage
 	cut   atomic.Bool
-	delay time.Duration
+	delay atomic.Int64
 }
 
 func (l *link) PutDocuments(ctx context.Context, documents []storage.Document) error {
 	if l.cut.Load() {
 		return errDown
 	}
-	time.Sleep(l.delay)
+	time.Sleep(time.Duration(l.delay.Load()))
 	return l.Storage.PutDocuments(ctx, documents)
 }
 
@@ -188,9 +188,30 @@ func TestAStoreThatFails(t *testing.T) {
 			start(t, member)
 		})
 	})
-	t.Run("by being slower than a ticket lasts gives an error", func(t *testing.T) {
+	t.Run("by being slow gives a turn that lasts, and a short ticket again once it is fast", func(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
-			_, err := await(t.Context(), newMember(t, &link{Storage: memory.New(), delay: 11 * time.Second}, url))
+			store := &link{Storage: memory.New()}
+			store.delay.Store(int64(11 * time.Second))
+			turn := start(t, newMember(t, store, url))
+			time.Sleep(5 * time.Minute)
+			store.delay.Store(0)
+			time.Sleep(time.Minute)
+			if turn.Context.Err() != nil {
+				t.Fatal("the turn was lost")
+			}
+			store.cut.Store(true)
+			killed := time.Now()
+			start(t, newMember(t, store.Storage, url))
+			if waited := time.Since(killed); waited > 11*time.Second {
+				t.Errorf("the next waited %s", waited)
+			}
+		})
+	})
+	t.Run("by being slower than any ticket lasts gives an error", func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			store := &link{Storage: memory.New()}
+			store.delay.Store(int64(6 * time.Minute))
+			_, err := await(t.Context(), newMember(t, store, url))
 			if err == nil || !strings.Contains(err.Error(), "takes longer") {
 				t.Errorf("got the error %v", err)
 			}

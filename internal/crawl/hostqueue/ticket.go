@@ -18,7 +18,7 @@ import (
 // notableWait is the shortest pause left by others that is logged.
 const notableWait = 5 * time.Second
 
-var errSlow = errors.New("the store takes longer to write a ticket than a ticket lasts")
+var errSlow = errors.New("the store takes longer to write a ticket than a ticket can last")
 
 // run does all of a member's reading and writing, until ctx ends.
 func (m *Member) run(ctx context.Context) {
@@ -47,7 +47,6 @@ func (m *Member) catchPanic(work func()) {
 func (m *Member) keepTicket(ctx context.Context) {
 	var next <-chan time.Time
 	var logged time.Time
-	wasLate := false
 	for {
 		select {
 		case <-ctx.Done():
@@ -55,13 +54,11 @@ func (m *Member) keepTicket(ctx context.Context) {
 		case <-m.wake:
 		case <-next:
 		}
+		isLongest := m.lifetime == maxLifetime
 		q, err := m.update(ctx)
-		place := q.place(m.id)
-		late := err == nil && place >= 0 && time.Now().After(q.Tickets[place].Expires)
-		if late && wasLate {
+		if place := q.place(m.id); err == nil && isLongest && place >= 0 && time.Now().After(q.Tickets[place].Expires) {
 			err = errSlow
 		}
-		wasLate = late
 		if q.QuietUntil.After(logged) && time.Until(q.QuietUntil) > notableWait && m.isWaiting() {
 			logged = q.QuietUntil
 			m.config.Logger.InfoContext(ctx, "waiting for a host's pause to end", "host", m.host, "until", q.QuietUntil)
@@ -89,7 +86,7 @@ func (m *Member) leave(ctx context.Context) {
 
 // update brings the stored queue up to date with the member, and returns it.
 func (m *Member) update(ctx context.Context) (queue, error) {
-	for {
+	for began := time.Now(); ; {
 		document, err := storeio.Document(ctx, m.config.Store, storeio.Everyone, m.key)
 		if err != nil {
 			return queue{}, err
@@ -104,6 +101,9 @@ func (m *Member) update(ctx context.Context) (queue, error) {
 		content, _ := json.Marshal(q) // It is plain data.
 		document.Value = codec.Data(content)
 		err = m.config.Store.PutDocuments(ctx, []storage.Document{document})
+		if err == nil {
+			m.lifetime = min(max(writesPerLifetime*time.Since(began), lifetime), maxLifetime)
+		}
 		if !errors.Is(err, storage.ErrConflict) { // However many write at once, one of them wins each round.
 			return q, err
 		}
@@ -135,10 +135,10 @@ func (m *Member) edit(q *queue) (changed bool) {
 	}
 	switch {
 	case needed && place < 0:
-		q.Tickets = append(q.Tickets, ticket{ID: m.id, Expires: now.Add(lifetime)})
+		q.Tickets = append(q.Tickets, ticket{ID: m.id, Expires: now.Add(m.lifetime)})
 		changed = true
-	case needed && q.Tickets[place].Expires.Sub(now) <= lifetime-renewal:
-		q.Tickets[place].Expires = now.Add(lifetime)
+	case needed && q.Tickets[place].Expires.Sub(now) <= m.lifetime-renewal:
+		q.Tickets[place].Expires = now.Add(m.lifetime)
 		changed = true
 	}
 	return m.publishPace(q, now) || changed

@@ -29,9 +29,10 @@ type agenda struct {
 	// lock guards the rest.
 	lock    *semaphore.Weighted
 	changes changelog.Reader
-	// surveyedAt is when every record was last read, or zero if they have to be, and sites is how many there were.
+	// surveyedAt is when every record was last read, or zero if they have to be.
 	surveyedAt time.Time
-	sites      int
+	// keys has that of each site, by its hash in the log.
+	keys map[string]string
 	// next leaves out the sites that have nothing to come.
 	next     map[string]time.Time
 	optedOut map[string]bool
@@ -40,7 +41,10 @@ type agenda struct {
 }
 
 func newAgenda(s *Service) *agenda {
-	return &agenda{Service: s, lock: semaphore.NewWeighted(1), next: map[string]time.Time{}, damage: map[string][]damagedRecord{}}
+	return &agenda{
+		Service: s, lock: semaphore.NewWeighted(1),
+		keys: map[string]string{}, next: map[string]time.Time{}, damage: map[string][]damagedRecord{},
+	}
 }
 
 // review visits every site that may be due, with its reads brought up to date, and returns all the damaged records.
@@ -53,12 +57,16 @@ func (a *agenda) review(ctx context.Context, visit func(*Site)) ([]damagedRecord
 	if err != nil {
 		return nil, err
 	}
-	for _, key := range changed {
-		a.next[key] = time.Now()
+	for _, hash := range changed {
+		if key, isKnown := a.keys[hash]; isKnown {
+			a.next[key] = time.Now()
+		} else {
+			complete = false // It is a new site, a proof without one, or the opt-out list, which concerns all.
+		}
 	}
 	keys := a.pending()
-	isNoSite := func(key string) bool { return storeio.CheckSite(key) != nil } // Such is the opt-out list's, which concerns all.
-	if !complete || slices.ContainsFunc(keys, isNoSite) || len(keys) > 1+a.sites/sitesPerLookup {
+	isRefused := func(key string) bool { return storeio.CheckSite(key) != nil } // Only a list gives such a site's proofs.
+	if !complete || slices.ContainsFunc(keys, isRefused) || len(keys) > 1+len(a.keys)/sitesPerLookup {
 		a.surveyedAt = time.Time{}
 	}
 	if time.Since(a.surveyedAt) >= surveyInterval {
@@ -83,7 +91,8 @@ func (a *agenda) pending() (keys []string) {
 
 // survey reads every record. If it fails, the next review begins it again.
 func (a *agenda) survey(ctx context.Context, visit func(*Site)) error {
-	a.surveyedAt, a.sites = time.Time{}, 0
+	a.surveyedAt = time.Time{}
+	clear(a.keys)
 	clear(a.next)
 	clear(a.damage)
 	if err := a.readOptOuts(ctx); err != nil {
@@ -97,7 +106,6 @@ func (a *agenda) survey(ctx context.Context, visit func(*Site)) error {
 		if err != nil {
 			return err
 		}
-		a.sites++
 		visit(a.note(reads.apply(ctx, site)))
 	}
 	for _, site := range reads.adopt(ctx) {
@@ -132,6 +140,7 @@ func (a *agenda) lookUp(ctx context.Context, keys []string, visit func(*Site)) e
 
 // note enters a site that has just been read, and returns it.
 func (a *agenda) note(site *Site) *Site {
+	a.keys[changelog.Hash(site.Key)] = site.Key
 	if site.Damage != "" {
 		a.noteDamage(site.Key, damagedRecord{kind: "site", site: site.Key, problem: site.Damage})
 	}

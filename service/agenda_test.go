@@ -70,14 +70,28 @@ func TestDueReadsOnlyTheSitesThatAnotherProcessChanged(t *testing.T) {
 		time.Sleep(time.Minute)
 		w.wantDue("")
 		equal(w.T, "records read while idle", w.reads.count, 0)
-		w.add("new.test", service.Settings{})
 		must(w.service().Start(w.Context(), "idle7.test"))(w.T)
-		for _, ticket := range w.wantDue("idle7.test new.test") {
+		must(w.service().Start(w.Context(), "idle8.test"))(w.T)
+		for _, ticket := range w.wantDue("idle7.test idle8.test") {
 			must(w.service().Work(w.Context(), ticket))(w.T)
 		}
 		w.wantDue("")
 		w.wantDue("")
 		equal(w.T, "records read for two jobs", w.reads.count, 4)
+	})
+}
+
+func TestARemovedSitesKeyIsInNoDocument(t *testing.T) {
+	watchFleet(t, func(w watcher) {
+		w.prove(shop)
+		w.wantDue(shop)
+		must(0, w.service().Remove(w.Context(), shop))(w.T)
+		w.wantDue("")
+		for _, document := range must(w.store.Documents(w.Context(), storage.DocumentQuery{Limit: 1000}))(w.T) {
+			if strings.Contains(document.Site+document.Key+string(document.Value), shop) {
+				w.Errorf("%s of %s has it", document.Key, document.Site)
+			}
+		}
 	})
 }
 

@@ -2,7 +2,8 @@
 //
 // The log is a few documents, so that writers seldom meet. Each lists the sites of its latest versions, and changes in the
 // same write as the record does. A reader knows from the versions what is new to it and whether it has missed any,
-// so nothing depends on a clock and nothing has to be cleared away.
+// so nothing depends on a clock and nothing has to be cleared away. It outlives a site that is removed, so it has only
+// the [Hash] of each key.
 package changelog
 
 import (
@@ -20,9 +21,12 @@ const (
 	prefix = "sitewalk/changed/"
 	// The log has so many documents, and each so many sites.
 	parts, partLength = 16, 64
-	// terminator follows each site. No key has one.
-	terminator = "\x00"
+	// terminator follows each site.
+	terminator = "\n"
 )
+
+// Hash returns what stands for a site's key in the log.
+func Hash(site string) string { return storeio.HashedKey("", site) }
 
 // Writer is a store that logs the site of each write of documents, which must all be of one site.
 type Writer struct{ storage.Storage }
@@ -34,7 +38,7 @@ func (w Writer) PutDocuments(ctx context.Context, documents []storage.Document) 
 		if err != nil {
 			return err
 		}
-		sites := append(sitesIn(part), documents[0].Site)
+		sites := append(sitesIn(part), Hash(documents[0].Site))
 		part.Value = []byte(strings.Join(sites[max(len(sites)-partLength, 0):], terminator) + terminator)
 		refusal := w.Storage.PutDocuments(ctx, append([]storage.Document{part}, documents...))
 		if !errors.Is(refusal, storage.ErrConflict) {
@@ -62,8 +66,8 @@ type Reader struct {
 	versions map[string]int64
 }
 
-// Next returns the sites that have changed since the last call that succeeded, some perhaps twice. If complete is false, any
-// other may have changed too: so it is at the first call, and after more changes than the log holds.
+// Next returns the [Hash] of each site that has changed since the last call that succeeded, some perhaps twice. If complete is
+// false, any other may have changed too: so it is at the first call, and after more changes than the log holds.
 func (r *Reader) Next(ctx context.Context, store storage.Storage) (sites []string, complete bool, err error) {
 	stored, err := store.Documents(ctx, storage.DocumentQuery{Site: storeio.Everyone, Prefix: prefix, Limit: parts})
 	if err != nil {

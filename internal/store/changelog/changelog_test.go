@@ -18,8 +18,13 @@ func create(t *testing.T, store storage.Storage, site string) error {
 func wantNext(t *testing.T, r *Reader, store storage.Storage, wantComplete bool, want ...string) {
 	t.Helper()
 	sites, complete, err := r.Next(t.Context(), store)
+	var hashes []string
+	for _, site := range want {
+		hashes = append(hashes, Hash(site))
+	}
 	slices.Sort(sites)
-	if err != nil || complete != wantComplete || complete && !slices.Equal(sites, want) {
+	slices.Sort(hashes)
+	if err != nil || complete != wantComplete || complete && !slices.Equal(sites, hashes) {
 		t.Fatalf("got %v, %v, %v; want %v, %v", sites, complete, err, want, wantComplete)
 	}
 }

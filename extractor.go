@@ -1,9 +1,12 @@
 package sitewalk
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"golang.org/x/net/html"
 
@@ -122,6 +125,10 @@ func (e Extractor) run(ctx context.Context, page storage.Page, doc *parse.Docume
 	}
 	if all || e.inputs.Details {
 		content.Details = doc.Details
+	}
+	if !strings.HasPrefix(e.name, "sitewalk/") { // Later pages are written over these, and only ours are known to keep no part of them.
+		content.HTML = bytes.Clone(content.HTML)
+		content.Links = slices.Clone(content.Links)
 	}
 	return e.extract(ctx, content)
 }

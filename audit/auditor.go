@@ -22,6 +22,8 @@ type Auditor struct {
 	store   storage.Storage
 	options Options
 	rules   []Rule
+	// onlyBuiltIn is true if none of the rules is the caller's own.
+	onlyBuiltIn bool
 	// audited maps an auditKey to the *engine.Site of its last audit, if the auditor is incremental.
 	audited *sync.Map
 	// storesNothing is true if its results must not replace the stored ones.
@@ -49,7 +51,7 @@ func New(store storage.Storage, options Options, own ...Rule) (*Auditor, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &Auditor{store: store, options: options, rules: rules}, nil
+	return &Auditor{store: store, options: options, rules: rules, onlyBuiltIn: len(own) == 0}, nil
 }
 
 // Incremental returns a copy of the auditor that remembers what the rules found. When it audits the same
@@ -57,7 +59,7 @@ func New(store storage.Storage, options Options, own ...Rule) (*Auditor, error) 
 // whole audit. Use it to audit at once, measure Core Web Vitals and then bring the result up to date. It keeps every crawl
 // that it has audited in memory, so make one for each crawl.
 func (a *Auditor) Incremental() *Auditor {
-	return &Auditor{store: a.store, options: a.options, rules: a.rules, audited: new(sync.Map)}
+	return &Auditor{store: a.store, options: a.options, rules: a.rules, onlyBuiltIn: a.onlyBuiltIn, audited: new(sync.Map)}
 }
 
 // Audit audits a crawl that has ended, and stores the result in place of any earlier one. It
@@ -92,7 +94,7 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 		if against, err = against.WithStructure(ctx); err != nil {
 			return nil, err
 		}
-		if before, err = load(ctx, a.store, baseline); err != nil {
+		if before, err = loadUnlessDamaged(ctx, a.store, baseline); err != nil {
 			return nil, err
 		}
 	}
@@ -152,6 +154,7 @@ func (a *Auditor) run(s *engine.Site, before *Result) (*Result, error) {
 			s.Resume(last.(*engine.Site))
 		}
 	}
+	s.OnlyBuiltIn = a.onlyBuiltIn
 	if err := s.Run(slices.DeleteFunc(slices.Clone(a.rules), a.options.disables)); err != nil {
 		return nil, err
 	}

@@ -51,10 +51,13 @@ func (r *Result) isSuperseded(h hit) bool { return r.stale && h.Note.Check != ""
 func (a *Auditor) keepMisread(ctx context.Context, crawl *archive.Crawl, result *Result) error {
 	// The usual audit has nothing to hand on, and its findings need not be read.
 	head, err := storeio.Value[storedResult](ctx, a.store, crawl.Site, resultKey(crawl.ID))
+	if isDamage(err) {
+		return nil
+	}
 	if head == nil || head.Edition >= edition && head.Misread == nil && head.Packed != nil && head.Packed.NamesTemplates {
 		return err
 	}
-	replaced, err := load(ctx, a.store, crawl)
+	replaced, err := loadUnlessDamaged(ctx, a.store, crawl)
 	if replaced == nil {
 		return err
 	}

@@ -100,6 +100,20 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 	}
 }
 
+// loadUnlessDamaged is load for a caller that can make the audit anew. It takes one that is damaged for none.
+func loadUnlessDamaged(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Result, error) {
+	result, err := load(ctx, store, crawl)
+	if isDamage(err) {
+		return nil, nil
+	}
+	return result, err
+}
+
+func isDamage(err error) bool {
+	_, isUndecodable := errors.AsType[*storeio.DecodeError](err)
+	return isUndecodable || errors.Is(err, packed.ErrDamaged)
+}
+
 // fill gives the document's causes their hits.
 func (d *storedResult) fill(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
 	if d.Packed == nil {

@@ -142,8 +142,7 @@ type Record = engine.Record
 
 // Page is an ok page with all that was kept of it but its HTML. A rule must neither change nor keep it. It embeds a
 // *[Record], and has Header http.Header, Text string, Links []Link and Details [storage.Details]. The details have the
-// hreflang links of the page's sitemap entry too, with the Source "sitemap". A later page's links are written over its Links,
-// so copy a [Link] to keep it.
+// hreflang links of the page's sitemap entry too, with the Source "sitemap".
 type Page = engine.Page
 
 // Link is a link on a page. It embeds a [storage.Link], and has Target *Record, which is nil for a URL that the crawl

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
@@ -42,6 +43,8 @@ type Site struct {
 	Outputs map[string]Output
 	// Err is the first failure of a rule.
 	Err error
+	// OnlyBuiltIn is true if all the rules are ours, which keep no part of a page's Links. Any other is shown a copy.
+	OnlyBuiltIn bool
 
 	ctx           context.Context
 	store         storage.Storage
@@ -144,6 +147,11 @@ func (s *Site) Resume(earlier *Site) {
 // Run runs rules, which share one reading of the pages, and fills in Outputs.
 func (s *Site) Run(rules []Rule) error {
 	var passes []*Pass
+	if !s.OnlyBuiltIn { // Later pages' links are written over the original.
+		copyLinks := func(page *Page) { page.Links = slices.Clone(page.Links) }
+		s.visits = append(s.visits, copyLinks)
+		s.utilityVisits = append(s.utilityVisits, copyLinks)
+	}
 	s.checking = true
 	for _, rule := range rules {
 		if s.resumed && !rule.NeedsVitals {

@@ -131,6 +131,16 @@ func encode[T any](value *T) ([]byte, error) {
 	return codec.Data(content), err
 }
 
+// DecodeError is for a document that the store returned, but whose value cannot be read.
+type DecodeError struct {
+	key   string
+	cause error
+}
+
+func (e *DecodeError) Error() string { return fmt.Sprintf("document %s: %v", e.key, e.cause) }
+
+func (e *DecodeError) Unwrap() error { return e.cause }
+
 func decode[T any](document storage.Document) (*T, error) {
 	if document.Version == 0 {
 		return nil, nil
@@ -141,7 +151,7 @@ func decode[T any](document storage.Document) (*T, error) {
 		err = json.Unmarshal(content, value)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("document %s: %w", document.Key, err)
+		return nil, &DecodeError{key: document.Key, cause: err}
 	}
 	return value, nil
 }

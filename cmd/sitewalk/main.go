@@ -123,9 +123,12 @@ func (a *app) rootCommand() *cobra.Command {
 // start runs once a command's arguments have been accepted.
 func (a *app) start(command *cobra.Command, _ []string) {
 	a.started = true
-	// A service's heap is the work in flight on many sites, for which the default pace is right.
-	if name := command.Name(); name != "serve" && name != "worker" {
-		collector.Pace()
+	switch command.Name() {
+	case "serve", "worker", "mcp": // A server's heap is its work in flight, for which the default pace is right.
+	case "crawl", "audit", "report":
+		collector.Pace(collector.Tight)
+	default:
+		collector.Pace(collector.Ample)
 	}
 }
 

@@ -67,7 +67,7 @@ func finishCancelled(j *journal.Journal) error {
 		j.CancelChecks()
 		return j.Commit(storage.Batch{})
 	}
-	survey, err := analysis.Begin(j, storage.ReasonCancelled)
+	survey, err := analysis.Begin(j, storage.ReasonCancelled, nil)
 	if err == nil {
 		_, err = survey.Finish(measure)
 	}

@@ -6,8 +6,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/analysis"
-	"github.com/sitewalk-go/sitewalk/internal/store/codec"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -71,25 +69,20 @@ func tableOf(site *model.Site) *urlTable {
 
 // scanLinks adds a crawl's pages to its table.
 func scanLinks(ctx context.Context, site *model.Site, table *urlTable) error {
-	type scanned struct {
-		id    int32
-		links []uint32
+	mentions, err := site.Mentions(ctx)
+	if err != nil {
+		return err
 	}
-	decode := func(row *model.Row, blobs storeio.Blobs) (scanned, error) {
-		outline, err := storeio.Read(blobs, row.Blobs.Links, codec.ReadOutline)
-		links := make([]uint32, 0, len(outline.Targets))
-		for _, target := range outline.Targets {
-			if to := site.Row(target.URL); to != nil && target.Internal {
-				links = append(links, packLink(int32(to.ID), target.Nofollow))
+	site.DropMentions()
+	for _, page := range site.Pages {
+		links := make([]uint32, 0, len(mentions[page.PageID]))
+		for _, mention := range mentions[page.PageID] {
+			if mention.IsInternalLink() {
+				links = append(links, packLink(int32(mention.ID()), mention.Nofollow()))
 			}
 		}
-		return scanned{int32(row.ID), links}, err
-	}
-	for page, err := range model.Scan(ctx, site, site.Pages, model.Links, decode) {
-		if err != nil {
-			return err
-		}
-		table.setLinks(page.id, page.links)
+		mentions[page.PageID] = nil
+		table.setLinks(int32(page.ID), links)
 	}
 	return nil
 }

@@ -188,9 +188,10 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) (
 	}
 	r.frontier.skipFamilies(err == nil)
 	r.write(storage.Batch{})
+	previousSite := r.walker.Visitor.PreviousSite
 	// These hold every URL, which the model is about to hold again.
 	r.frontier, r.sitemaps, r.walker, r.verifier, r.session, r.dictionaries = nil, nil, nil, nil, nil, nil
-	survey, err := analysis.Begin(j, unvisited)
+	survey, err := analysis.Begin(j, unvisited, previousSite)
 	if err != nil {
 		return err
 	}

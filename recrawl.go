@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -105,9 +106,14 @@ func (r *run) checkSample(ctx context.Context) error {
 	if r.previous == nil || r.full(0) {
 		return nil
 	}
-	sample, err := r.chooseSample(ctx)
-	if err != nil || len(sample) == 0 {
+	previous, err := model.Load(ctx, *r.walker.Visitor.Previous)
+	if err != nil {
 		return err
+	}
+	r.walker.Visitor.PreviousSite = previous
+	sample := r.chooseSample(previous)
+	if len(sample) == 0 {
+		return nil
 	}
 	workers := pool.Start[*record.Record](ctx, min(r.options.MaxInFlight, len(sample)), len(sample))
 	defer workers.Stop()
@@ -135,22 +141,18 @@ func (r *run) checkSample(ctx context.Context) error {
 
 // chooseSample puts the reusable pages in a ring by the hashes of their URLs, and takes those after the last sample.
 // So a sample is spread over the site, and every page has its turn whichever others come and go.
-func (r *run) chooseSample(ctx context.Context) ([]string, error) {
+func (r *run) chooseSample(previous *model.Site) []string {
 	var ring []string
-	for page, err := range storeio.Each(r.verifier.Visitor.Previous.Pages(ctx)) {
-		if err != nil {
-			return nil, err
-		}
+	for _, page := range previous.Pages {
 		isStart := len(r.list) == 0 && page.URL == r.journal.Crawl.Home
-		if !isStart && record.Reusable(&page) && r.mayVisitEarly(page.URL) {
+		if !isStart && record.Reusable(previous.Record(page)) && r.mayVisitEarly(page.URL) {
 			ring = append(ring, page.URL)
-			r.walker.Visitor.Listed.Add(&page)
 		}
 	}
 	first := xxhash.Sum64String(r.previous.SampleEnd) + 1
 	distance := func(url string) uint64 { return xxhash.Sum64String(url) - first }
 	slices.SortStableFunc(ring, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
-	return ring[:min(len(ring), 1+len(ring)/pagesPerSample, maxSample)], nil
+	return ring[:min(len(ring), 1+len(ring)/pagesPerSample, maxSample)]
 }
 
 // mayVisitEarly reports whether a URL is safe to request before a link or a sitemap has vouched for it.

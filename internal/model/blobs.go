@@ -16,6 +16,8 @@ import (
 const (
 	memoryBudget = 32 << 20
 	bytesPerPage = 1400
+	// basesBudget is for the dictionaries, which any site keeps, unpacked.
+	basesBudget = 2 << 20
 )
 
 // blobCache has the blobs of one site that have been read.
@@ -25,6 +27,9 @@ type blobCache struct {
 	mu   sync.Mutex
 	kept storeio.Blobs
 	room int
+	// bases is replaced, and never changed.
+	bases      storeio.Blobs
+	basesBytes int
 	// coming has the blobs that are being fetched, so that two readers do not both ask for one.
 	coming map[storage.Hash]*blobFetch
 }
@@ -37,12 +42,46 @@ type blobFetch struct {
 }
 
 func newBlobCache(contents storeio.Crawl) *blobCache {
-	return &blobCache{contents: contents, kept: storeio.Blobs{}, coming: map[storage.Hash]*blobFetch{}}
+	return &blobCache{contents: contents, kept: storeio.Blobs{}, bases: storeio.Blobs{}, coming: map[storage.Hash]*blobFetch{}}
 }
 
 // get returns those of some blobs that the store has, and their bases. Several readers may ask the store at once.
 func (c *blobCache) get(ctx context.Context, hashes []storage.Hash) (storeio.Blobs, error) {
-	return storeio.WithBases(hashes, nil, func(hashes []storage.Hash) (storeio.Blobs, error) { return c.gather(ctx, hashes) })
+	c.mu.Lock()
+	bases := c.bases
+	c.mu.Unlock()
+	blobs, err := storeio.WithBases(hashes, bases, func(hashes []storage.Hash) (storeio.Blobs, error) { return c.gather(ctx, hashes) })
+	c.keepBases(blobs)
+	return blobs, err
+}
+
+func (c *blobCache) keepBases(blobs storeio.Blobs) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, data := range blobs {
+		hash := codec.BaseOf(data)
+		base := blobs[hash]
+		isDictionary := base != nil && codec.WholeCopy(data) == ""
+		if isDictionary && c.bases[hash] == nil && c.basesBytes+weigh(base) <= basesBudget {
+			c.bases = maps.Clone(c.bases)
+			c.bases[hash] = base
+			c.basesBytes += weigh(base)
+		}
+	}
+}
+
+func (c *blobCache) addRoom(bytes int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.room += bytes
+}
+
+// hasRoomBeside reports whether a blob has yet to be asked for, and there is room to keep many more.
+func (c *blobCache) hasRoomBeside(hash storage.Hash) bool {
+	const ample = 1 << 20
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.kept[hash] == nil && c.coming[hash] == nil && c.room >= ample
 }
 
 func (c *blobCache) gather(ctx context.Context, hashes []storage.Hash) (storeio.Blobs, error) {

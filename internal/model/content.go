@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math/bits"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
@@ -78,19 +79,19 @@ func (s *Site) Read(ctx context.Context, pages []*Row, parts Parts) iter.Seq2[*C
 // Decode unpacks some parts of a page.
 func Decode(row *Row, blobs storeio.Blobs, parts Parts) (*Content, error) {
 	hashes := parts.of(row.Blobs)
-	text, err := storeio.Read(blobs, hashes.Text, storeio.Bytes)
+	text, err := storeio.Peek(blobs, hashes.Text, storeio.String)
 	if err != nil {
 		return nil, err
 	}
-	content := &Content{Row: row, Text: string(text)}
-	if content.Links, err = storeio.Read(blobs, hashes.Links, codec.ReadLinks); err != nil {
+	content := &Content{Row: row, Text: text}
+	if content.Links, err = storeio.Peek(blobs, hashes.Links, codec.ReadLinks); err != nil {
 		return nil, err
 	}
 	readLayout := func(data []byte) (layout.Layout, error) { return codec.ReadLayout(data, len(text)) }
-	if content.Layout, err = storeio.Read(blobs, hashes.Layout, readLayout); err != nil {
+	if content.Layout, err = storeio.Peek(blobs, hashes.Layout, readLayout); err != nil {
 		return nil, err
 	}
-	content.Details, err = storeio.Read(blobs, hashes.Details, codec.ReadDetails)
+	content.Details, err = storeio.Peek(blobs, hashes.Details, codec.ReadDetails)
 	return content, err
 }
 
@@ -141,10 +142,14 @@ func firstBatch(rows []*Row) (batch []*Row, size int64) {
 func scanBatch[T any](
 	ctx context.Context, s *Site, rows []*Row, parts Parts, decode func(*Row, storeio.Blobs) (T, error),
 ) ([]T, error) {
-	var hashes []storage.Hash
+	hashes := make([]storage.Hash, 0, bits.OnesCount8(uint8(parts))*len(rows))
 	for _, row := range rows {
 		wanted := parts.of(row.Blobs)
-		hashes = append(hashes, wanted.Text, wanted.Links, wanted.Details, wanted.Signature, wanted.Layout, wanted.HTML)
+		for _, hash := range [...]storage.Hash{wanted.Text, wanted.Links, wanted.Details, wanted.Signature, wanted.Layout, wanted.HTML} {
+			if hash != "" {
+				hashes = append(hashes, hash)
+			}
+		}
 	}
 	blobs, err := s.blobs.get(ctx, hashes)
 	if err != nil {

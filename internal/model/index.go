@@ -19,29 +19,28 @@ type urlSlot struct {
 func newURLIndex(rows []*Row) urlIndex {
 	x := urlIndex{seed: maphash.MakeSeed(), slots: make([]urlSlot, 2*len(rows))}
 	for _, row := range rows {
-		at, tag := x.seek(rows, row.URL)
+		at, tag := seekRow(&x, rows, row.URL, maphash.String(x.seed, row.URL))
 		x.slots[at] = urlSlot{tag, int32(row.ID) + 1}
 	}
 	return x
 }
 
-// find returns the one of the indexed rows that has a URL, or nil.
-func (x *urlIndex) find(rows []*Row, url string) *Row {
+// findRow returns the one of the indexed rows that has a URL, or nil.
+func findRow[URL string | []byte](x *urlIndex, rows []*Row, url URL, hash func(maphash.Seed, URL) uint64) *Row {
 	if len(x.slots) == 0 {
 		return nil
 	}
-	if at, _ := x.seek(rows, url); x.slots[at].row > 0 {
+	if at, _ := seekRow(x, rows, url, hash(x.seed, url)); x.slots[at].row > 0 {
 		return rows[x.slots[at].row-1]
 	}
 	return nil
 }
 
-// seek returns the slot that a URL has or would get, and its tag.
-func (x *urlIndex) seek(rows []*Row, url string) (at int, tag uint32) {
-	hash := maphash.String(x.seed, url)
+// seekRow returns the slot that a URL has or would get, and its tag.
+func seekRow[URL string | []byte](x *urlIndex, rows []*Row, url URL, hash uint64) (at int, tag uint32) {
 	at, tag = int(hash>>32*uint64(len(x.slots))>>32), uint32(hash)
 	for {
-		if slot := x.slots[at]; slot.row == 0 || slot.tag == tag && rows[slot.row-1].URL == url {
+		if slot := x.slots[at]; slot.row == 0 || slot.tag == tag && rows[slot.row-1].URL == string(url) {
 			return at, tag
 		}
 		if at++; at == len(x.slots) {

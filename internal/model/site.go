@@ -6,6 +6,7 @@ package model
 
 import (
 	"context"
+	"hash/maphash"
 	"net/http"
 	"strings"
 
@@ -31,6 +32,7 @@ type Site struct {
 	earlier     *pool.Lazy[Site]
 	boilerplate pool.Lazy[Boilerplate]
 	linkTable   pool.Lazy[LinkTable]
+	mentions    [][]Mention
 }
 
 // Row is what a crawl knows of one URL.
@@ -60,7 +62,7 @@ func Load(ctx context.Context, contents storeio.Crawl) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	site.blobs.room = memoryBudget - bytesPerPage*len(site.Pages)
+	site.blobs.addRoom(memoryBudget - bytesPerPage*len(site.Pages))
 	return site, nil
 }
 
@@ -125,7 +127,10 @@ func (s *Site) sharedRecord(page *storage.Page, graph storage.Graph) *storage.Pa
 }
 
 // Row returns the row of a normalised URL, or nil.
-func (s *Site) Row(url string) *Row { return s.byURL.find(s.Rows, url) }
+func (s *Site) Row(url string) *Row { return findRow(&s.byURL, s.Rows, url, maphash.String) }
+
+// RowOfBytes is [Site.Row] for a URL of which no string has been made.
+func (s *Site) RowOfBytes(url []byte) *Row { return findRow(&s.byURL, s.Rows, url, maphash.Bytes) }
 
 // Landing returns the ok page that a normalised URL has or redirects to, or nil. One that [Row.Wanders] has none.
 func (s *Site) Landing(url string) *Row {
@@ -175,9 +180,14 @@ func (s *Site) Header(page *Row) http.Header {
 	if len(fields) == 0 {
 		return nil
 	}
-	header := make(http.Header, len(fields))
-	for _, field := range fields {
-		header[field.name] = append(header[field.name], field.value)
+	header, values := make(http.Header, len(fields)), make([]string, len(fields))
+	first := 0 // of those with one name, which are together
+	for i, field := range fields {
+		if field.name != fields[first].name {
+			first = i
+		}
+		values[i] = field.value
+		header[field.name] = values[first : i+1 : i+1]
 	}
 	return header
 }

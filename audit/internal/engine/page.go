@@ -162,7 +162,7 @@ func (s *Site) unpack(row *model.Row, blobs storeio.Blobs) (*unpacked, error) {
 	if err != nil {
 		return nil, err
 	}
-	links, err := storeio.Read(blobs, row.Blobs.Links, s.readLinks)
+	links, err := storeio.Peek(blobs, row.Blobs.Links, s.readLinks)
 	page := &unpacked{Page: Page{s.Records[row.ID], s.Model.Header(row), content.Details, content.Text, links}}
 	if s.Options.Keep != sitewalk.KeepMinimal {
 		page.abnormal = pagekind.Of(row.Page, &page.Details, page.Text, len(links), s.Thresholds.ShellWords) != pagekind.Ordinary
@@ -171,13 +171,13 @@ func (s *Site) unpack(row *model.Row, blobs storeio.Blobs) (*unpacked, error) {
 }
 
 func (s *Site) readLinks(content []byte) ([]Link, error) {
-	reader := codec.NewLinkReader(content)
-	targets := make([]*Record, len(reader.Targets))
-	for i, target := range reader.Targets {
-		if target.Internal {
-			targets[i] = s.Record(urls.Cut(target.URL))
-		}
-	}
+	const usualTargets = 256
+	targets := make([]*Record, 0, usualTargets)
+	reader := codec.NewNamingLinkReader(content, func(stored []byte, internal bool) string {
+		url, target := s.nameTarget(stored, internal)
+		targets = append(targets, target)
+		return url
+	})
 	links := s.spareLinks.take(reader.Count)
 	for i := range links {
 		target, err := reader.Next(&links[i].Link)
@@ -187,6 +187,18 @@ func (s *Site) readLinks(content []byte) ([]Link, error) {
 		links[i].Target = targets[target]
 	}
 	return links, reader.Err()
+}
+
+// nameTarget returns a link's URL, without a copy if it has a record, and its [Link.Target].
+func (s *Site) nameTarget(stored []byte, internal bool) (string, *Record) {
+	if !internal {
+		return string(stored), nil
+	}
+	if row := s.Model.RowOfBytes(stored); row != nil && urls.Cut(row.URL) == row.URL {
+		return row.URL, s.Records[row.ID]
+	}
+	url := string(stored)
+	return url, s.Record(urls.Cut(url))
 }
 
 // annotate notes on the records what only the page's content shows. lastLinker keeps a page from counting twice.

@@ -19,15 +19,39 @@ func (v *Visitor) previous(ctx context.Context, url string) (*storage.Page, erro
 	if v.Previous == nil {
 		return nil, nil
 	}
-	var err error
-	page := v.Listed.take(url)
-	if page == nil {
-		page, err = v.Previous.Page(ctx, url)
-	}
+	page, err := v.previousRecord(ctx, url)
 	if page == nil || page.Outcome != storage.OutcomeOK || page.Reading != Reading || !v.readsAsBefore(page) {
 		return nil, err
 	}
 	return page, nil
+}
+
+func (v *Visitor) previousRecord(ctx context.Context, url string) (*storage.Page, error) {
+	if v.PreviousSite == nil {
+		return v.Previous.Page(ctx, url)
+	}
+	if row := v.PreviousSite.Row(url); row.OK() {
+		return v.PreviousSite.Record(row), nil
+	}
+	return nil, nil
+}
+
+// previousLinks returns the content of the links blob of a page of the previous crawl, and its outline.
+func (v *Visitor) previousLinks(ctx context.Context, page *storage.Page) (links []byte, outline codec.Outline, err error) {
+	var blobs storeio.Blobs
+	if site := v.PreviousSite; site != nil && site.Row(page.URL).OK() {
+		blobs, err = site.LinksBlob(ctx, site.Row(page.URL))
+	} else {
+		blobs, err = v.Previous.Blobs(ctx, page.Blobs.Links)
+	}
+	if err != nil {
+		return nil, outline, err
+	}
+	outline, err = storeio.Read(blobs, page.Blobs.Links, func(content []byte) (codec.Outline, error) {
+		links = content
+		return codec.ReadOutline(content)
+	})
+	return links, outline, err
 }
 
 // Reusable reports whether a 304 may stand for a page's record. An extractor that failed gets
@@ -86,11 +110,7 @@ var pageRelation = regexp.MustCompile(`(?i)canonical|hreflang|\b(?:next|prev)`)
 
 // reuse makes the record of a page that answered 304. It returns nil if an analyzer needs more of the page than was kept.
 func (v *Visitor) reuse(ctx context.Context, previous *storage.Page, resp *fetch.Response) (*Record, error) {
-	var links []byte
-	outline, err := storeio.Fetch(ctx, *v.Previous, previous.Blobs.Links, func(content []byte) (codec.Outline, error) {
-		links = content
-		return codec.ReadOutline(content)
-	})
+	links, outline, err := v.previousLinks(ctx, previous)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/dictionary"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -103,8 +104,8 @@ type Visitor struct {
 	// Previous, if set, is the crawl whose unchanged pages are reused. PreviousVersions are those of its analyzers, by name.
 	Previous         *storeio.Crawl
 	PreviousVersions map[string]int
-	// Listed has some of the records of Previous.
-	Listed Listed
+	// PreviousSite is the model of Previous once that is loaded, which spares the store a query for each page.
+	PreviousSite *model.Site
 	// Verify has every page read in full, and Previous used only to find out whether reuse would be safe.
 	Verify bool
 

@@ -31,7 +31,8 @@ type Survey struct {
 }
 
 // Begin ends the reading of the journal's crawl. What is left in its queue is recorded as skipped, for the given reason.
-func Begin(j *journal.Journal, unvisited storage.Reason) (*Survey, error) {
+// It takes over the model of the previous crawl, which may be nil.
+func Begin(j *journal.Journal, unvisited storage.Reason, previous *model.Site) (*Survey, error) {
 	j.SetBusy(true)
 	defer j.SetBusy(false)
 	switch {
@@ -44,7 +45,7 @@ func Begin(j *journal.Journal, unvisited storage.Reason) (*Survey, error) {
 	if err := j.SkipQueue(unvisited); err != nil {
 		return nil, err
 	}
-	return survey(j)
+	return survey(j, previous)
 }
 
 // Finish ends the crawl, commits it as [Run] does, and returns its model.
@@ -62,16 +63,16 @@ func Run(j *journal.Journal, measure Measures) (*model.Site, error) {
 	if crawl := &j.Crawl; crawl.State != storage.CrawlFinished {
 		return nil, fmt.Errorf("crawl %d of %s is %s, not finished", crawl.ID, crawl.Site, crawl.State)
 	}
-	s, err := survey(j)
+	s, err := survey(j, nil)
 	if err != nil {
 		return nil, err
 	}
 	return s.analyze(measure)
 }
 
-func survey(j *journal.Journal) (*Survey, error) {
+func survey(j *journal.Journal, previous *model.Site) (*Survey, error) {
 	ctx, crawl := j.Context(), &j.Crawl
-	site, err := model.Load(ctx, j.Contents())
+	site, err := model.LoadAfter(ctx, j.Contents(), previous)
 	if err != nil {
 		return nil, err
 	}

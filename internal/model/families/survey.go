@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/store/codec"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -45,23 +43,16 @@ func newSurvey(ctx context.Context, crawl *storage.Crawl, site *model.Site) (*su
 	s.noindexSite = s.home != nil && shape.IsNoindex(s.home.Page)
 	s.possibleViews = findViews(site, s.home)
 	s.views = maps.Clone(s.possibleViews)
-	type outlined struct {
-		*model.Row
-		codec.Outline
-	}
-	decode := func(row *model.Row, blobs storeio.Blobs) (outlined, error) {
-		outline, err := storeio.Read(blobs, row.Blobs.Links, codec.ReadOutline)
-		return outlined{row, outline}, err
-	}
 	repeats := s.findRepeats()
 	if !s.hasDoubt() && len(repeats) == 0 {
 		return s, nil
 	}
-	for page, err := range model.Scan(ctx, site, site.Pages, model.Links, decode) {
-		if err != nil {
-			return nil, err
-		}
-		s.readLinks(page.Row, page.Outline)
+	mentions, err := site.Mentions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, page := range site.Pages {
+		s.readLinks(page, mentions[page.PageID])
 	}
 	for _, pages := range repeats {
 		s.markCopies(pages)
@@ -93,30 +84,35 @@ func isSkipped(row *model.Row, reason storage.Reason) bool {
 	return row.Outcome == storage.OutcomeSkipped && row.Reason == reason
 }
 
-func (s *survey) readLinks(page *model.Row, outline codec.Outline) {
+func (s *survey) readLinks(page *model.Row, mentions []model.Mention) {
 	source := shape.NewSource(page.Page, s.noindexSite)
 	source.Doubtful = source.Doubtful && !s.isContent(page)
-	for _, target := range outline.Targets {
-		if row := s.site.Row(target.URL); row != nil && row != page {
-			if page.Indexable && len(s.views) > 0 && !s.possibleViews[page] {
-				delete(s.views, row)
-			}
-			s.noteLead(page, source, row)
-			if s.groups[row.ID].Tie != shape.Direct {
-				// Whether a doubtful page's list goes on is for keepWhatContentLeadsTo.
-				s.noteLink(page, row, source.Group(row.URL, target.Nofollow || source.Doubtful))
-			}
+	for _, mention := range mentions {
+		if row := s.site.Rows[mention.ID()]; mention.IsReference() {
+			s.readReference(page, source, row)
+		} else if row != page {
+			s.readTarget(page, source, row, mention.Nofollow())
 		}
 	}
-	for _, url := range outline.References {
-		if row := s.site.Row(url); row != nil {
-			s.noteLead(page, source, row)
-			if source.Doubtful || url != page.Canonical && !shape.Parse(url).IsPlain() {
-				s.noteLink(page, row, source.Group(url, true))
-			} else {
-				s.noteLink(page, row, shape.Group{Tie: shape.Direct})
-			}
-		}
+}
+
+func (s *survey) readTarget(page *model.Row, source *shape.Source, row *model.Row, nofollow bool) {
+	if page.Indexable && len(s.views) > 0 && !s.possibleViews[page] {
+		delete(s.views, row)
+	}
+	s.noteLead(page, source, row)
+	if s.groups[row.ID].Tie != shape.Direct {
+		// Whether a doubtful page's list goes on is for keepWhatContentLeadsTo.
+		s.noteLink(page, row, source.Group(row.URL, nofollow || source.Doubtful))
+	}
+}
+
+func (s *survey) readReference(page *model.Row, source *shape.Source, row *model.Row) {
+	s.noteLead(page, source, row)
+	if source.Doubtful || row.URL != page.Canonical && !shape.Parse(row.URL).IsPlain() {
+		s.noteLink(page, row, source.Group(row.URL, true))
+	} else {
+		s.noteLink(page, row, shape.Group{Tie: shape.Direct})
 	}
 }
 

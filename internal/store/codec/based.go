@@ -3,7 +3,6 @@ package codec
 import (
 	"crypto/sha256"
 	"encoding/base64"
-	"fmt"
 	"runtime"
 	"sync"
 
@@ -89,10 +88,14 @@ const basedHeaderBytes = 1 + nameBytes
 
 // BaseOf returns the hash of the blob without which some data cannot be unpacked, or "".
 func BaseOf(data []byte) storage.Hash {
-	if len(data) <= basedHeaderBytes || data[0] != methodBased && data[0] != methodDelta {
+	if !hasBase(data) {
 		return ""
 	}
 	return storage.Hash(base64.RawURLEncoding.EncodeToString(data[1:basedHeaderBytes]))
+}
+
+func hasBase(data []byte) bool {
+	return len(data) > basedHeaderBytes && (data[0] == methodBased || data[0] == methodDelta)
 }
 
 // basedDecoders has those that are free. A decoder has one base at a time.
@@ -106,8 +109,11 @@ var basedDecoders = func() chan *zstd.Decoder {
 }()
 
 // BasedContent unpacks data that has a base, given the content of the blob that [BaseOf] names.
-func BasedContent(data, base []byte) ([]byte, error) {
-	if BaseOf(data) == "" {
+func BasedContent(data, base []byte) ([]byte, error) { return (*Buffer)(nil).BasedContent(data, base) }
+
+// BasedContent unpacks data that has a base, whose content must not be in the buffer.
+func (b *Buffer) BasedContent(data, base []byte) ([]byte, error) {
+	if !hasBase(data) {
 		return nil, errDamaged
 	}
 	decoder := <-basedDecoders
@@ -115,9 +121,5 @@ func BasedContent(data, base []byte) ([]byte, error) {
 	if err := decoder.ResetWithOptions(nil, zstd.WithDecoderDictRaw(0, base)); err != nil {
 		return nil, err
 	}
-	content, err := decoder.DecodeAll(data[basedHeaderBytes:], nil)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errDamaged, err)
-	}
-	return content, nil
+	return b.decode(decoder, data[basedHeaderBytes:])
 }

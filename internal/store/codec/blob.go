@@ -117,18 +117,17 @@ func Weigh(blobs []storage.Blob) (weight int) {
 var errDamaged = errors.New("the stored data is damaged")
 
 // Content unpacks data that has no base.
-func Content(data []byte) ([]byte, error) {
+func Content(data []byte) ([]byte, error) { return (*Buffer)(nil).Content(data) }
+
+// Content unpacks data that has no base.
+func (b *Buffer) Content(data []byte) ([]byte, error) {
 	switch {
 	case len(data) == 0, data[0] == methodBased, data[0] == methodDelta:
 		return nil, errDamaged
 	case data[0] == methodNone:
 		return data[1:], nil
 	case data[0] == methodZstd:
-		content, err := decoder.DecodeAll(data[1:], nil)
-		if err != nil {
-			return nil, fmt.Errorf("%w: %w", errDamaged, err)
-		}
-		return content, nil
+		return b.decode(decoder, data[1:])
 	}
 	return nil, fmt.Errorf("compression method %d is from a newer sitewalk", data[0])
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -57,29 +58,48 @@ func WithBases(hashes []storage.Hash, known Blobs, fetch func([]storage.Hash) (B
 }
 
 // content unpacks a blob that may rest on some others.
-func (b Blobs) content(hash storage.Hash, others int) ([]byte, error) {
+func (b Blobs) content(hash storage.Hash, others int, buffer *codec.Buffer) ([]byte, error) {
 	data, found := b[hash]
 	if !found {
 		return nil, storage.ErrNotFound
 	}
 	base := codec.BaseOf(data)
 	if base == "" || others == 0 {
-		return codec.Content(data)
+		return buffer.Content(data)
 	}
-	content, err := b.content(base, others-1)
+	content, err := b.content(base, others-1, nil)
 	if err != nil {
 		return nil, fmt.Errorf("its base %s: %w", base, err)
 	}
-	return codec.BasedContent(data, content)
+	return buffer.BasedContent(data, content)
 }
 
 // Read unpacks one of the blobs and decodes its content. The empty hash gives the
 // zero value.
-func Read[T any](blobs Blobs, hash storage.Hash, decode func([]byte) (T, error)) (value T, err error) {
+func Read[T any](blobs Blobs, hash storage.Hash, decode func([]byte) (T, error)) (T, error) {
+	return read(blobs, hash, nil, decode)
+}
+
+// maxSpareBuffer keeps one huge page's memory from being held for the others.
+const maxSpareBuffer = 4 << 20
+
+var spareBuffers = sync.Pool{New: func() any { return new(codec.Buffer) }}
+
+// Peek is [Read] for a decoder that keeps no part of the content, whose memory is then used again.
+func Peek[T any](blobs Blobs, hash storage.Hash, decode func([]byte) (T, error)) (T, error) {
+	buffer := spareBuffers.Get().(*codec.Buffer)
+	value, err := read(blobs, hash, buffer, decode)
+	if cap(*buffer) <= maxSpareBuffer {
+		spareBuffers.Put(buffer)
+	}
+	return value, err
+}
+
+func read[T any](blobs Blobs, hash storage.Hash, buffer *codec.Buffer, decode func([]byte) (T, error)) (value T, err error) {
 	if hash == "" {
 		return value, nil
 	}
-	content, err := blobs.content(hash, maxBases)
+	content, err := blobs.content(hash, maxBases, buffer)
 	if err == nil {
 		value, err = decode(content)
 	}
@@ -97,6 +117,9 @@ func Fetch[T any](ctx context.Context, c Crawl, hash storage.Hash, decode func([
 	}
 	return Read(blobs, hash, decode)
 }
+
+// String is the decoder that copies content.
+func String(content []byte) (string, error) { return string(content), nil }
 
 // Bytes is the decoder that leaves content as it is.
 func Bytes(content []byte) ([]byte, error) { return content, nil }

@@ -4,6 +4,7 @@ package sqlcommon
 import (
 	"fmt"
 	"io/fs"
+	"net/http"
 	"slices"
 
 	// This decodes pages in half the standard library's time.
@@ -45,11 +46,14 @@ func ScanPageWith(row Row, page *storage.Page, whole func(rest string) ([]byte, 
 	if err != nil {
 		return err
 	}
+	page.Header = http.Header{} // The decoder would make room for 64 fields.
 	if err := json.Unmarshal(pageRest, page); err != nil {
 		return err
 	}
+	if len(page.Header) == 0 {
+		page.Header = nil
+	}
 	// The decoder gives every list room for ten, which would double what a page holds.
-	page.Header = page.Header.Clone()
 	page.Extracted = slices.Clone(page.Extracted)
 	page.Redirects = slices.Clone(page.Redirects)
 	page.Robots = slices.Clone(page.Robots)

@@ -106,7 +106,7 @@ func (a *assets) isOpen(url string) bool {
 }
 
 // probe asks what a URL is, if it is named like an asset and its folder is not settled. It never reads a body.
-func (r *run) probe(ctx context.Context, candidate Candidate, links func() map[string]storage.Link) error {
+func (r *run) probe(ctx context.Context, candidate Candidate, links func() map[string]record.Label) error {
 	known, url := r.frontier.assets, candidate.URL
 	if !known.isOpen(url) || r.scope.admit(url) != nil || walk.CheckLink(url, true) != nil || !r.frontier.allows(candidate, links) {
 		return nil
@@ -185,7 +185,7 @@ func (r *run) probeLinks(ctx context.Context, records []*record.Record, depth in
 		if record.Page.Outcome == storage.OutcomeOK { // It tells files that fail from a host that does.
 			r.host(record.Page.URL).NotePage(record.Page.URL)
 		}
-		links := sync.OnceValue(record.LinksByURL)
+		links := sync.OnceValue(record.Labels)
 		// A nofollow link is the likelier to be to a missing page, which would say nothing.
 		for _, nofollow := range [...]bool{false, true} {
 			for _, target := range record.Outline.Targets {

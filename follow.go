@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
@@ -51,7 +52,7 @@ type steering struct {
 }
 
 // allows reports whether Follow lets a URL be requested, and asks if it has not yet. links, if not nil, gives the anchor.
-func (f *frontier) allows(candidate Candidate, links func() map[string]storage.Link) bool {
+func (f *frontier) allows(candidate Candidate, links func() map[string]record.Label) bool {
 	url := candidate.URL
 	if f.decide == nil || f.isAllowed(url) || url == f.start {
 		return true

@@ -2,7 +2,6 @@ package sitewalk
 
 import (
 	"cmp"
-	"container/heap"
 	"context"
 	"slices"
 	"strings"
@@ -203,7 +202,7 @@ func (f *frontier) place(queued storage.QueuedURL) {
 	}
 	f.hosts[urls.BareHost(queued.URL)] = true
 	if queued.Hold == "" {
-		heap.Push(&f.ready, queued)
+		f.ready.add(queued, state.lead)
 	} else if queued.Hold != storage.HoldTooDeep {
 		f.held = append(f.held, queued)
 	}

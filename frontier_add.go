@@ -16,7 +16,7 @@ import (
 
 // follow queues where a page at the given depth leads.
 func (f *frontier) follow(page *storage.Page, read *record.Record, depth int, hold storage.Hold) {
-	outline, links := read.Outline, sync.OnceValue(read.LinksByURL)
+	outline, links := read.Outline, sync.OnceValue(read.Labels)
 	source := shape.NewSource(page, f.sampler.NoindexSite)
 	source.Doubtful = source.Doubtful && page.URL != f.home
 	trap := f.folderTraps.Check(page, outline.Targets)

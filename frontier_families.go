@@ -3,6 +3,7 @@ package sitewalk
 import (
 	"cmp"
 
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/sample"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
@@ -35,7 +36,7 @@ func (f *frontier) offer(page *storage.Page, source *shape.Source, link link, of
 }
 
 // withLink adds to an offer what its link looks like, if that will put it in a group. Most pages' links need not be unpacked.
-func (f *frontier) withLink(offer storage.QueuedURL, links func() map[string]storage.Link) storage.QueuedURL {
+func (f *frontier) withLink(offer storage.QueuedURL, links func() map[string]record.Label) storage.QueuedURL {
 	state, known := f.known[offer.URL]
 	tie := shape.GroupNamed(offer.Lead.Group).Tie
 	isNews := !known || offer.Hold != storage.HoldFamily || tie > shape.GroupNamed(state.leadOrNone().Group).Tie

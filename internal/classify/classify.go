@@ -41,15 +41,14 @@ func (c *Classifier) Mark(page *Page) {
 	if len(page.Blocks) == 0 {
 		return
 	}
-	s := c.surveys.Get().(*Survey)
+	isLarge := len(page.Blocks) > largeBlocks
+	s := c.surveys.Get(isLarge)
 	c.survey(page, s)
 	s.score(c.odds(s))
 	Choose(&page.Page, nil)
-	if len(page.Blocks) <= maxPooledBlocks {
-		s.Page = nil
-		c.surveys.Put(s)
-	}
+	s.Page = nil
+	c.surveys.Put(s, isLarge)
 }
 
-// maxPooledBlocks is the largest page whose survey's memory is reused. A larger one's would be held to the end of the crawl.
-const maxPooledBlocks = 10_000
+// largeBlocks is the size of a page whose survey takes about 3 MB.
+const largeBlocks = 4000

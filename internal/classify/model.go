@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"encoding/json"
 	"sync"
+
+	"github.com/sitewalk-go/sitewalk/internal/pool"
 )
 
 // Model gives the odds that a block is main content.
@@ -32,8 +34,9 @@ var builtIn = sync.OnceValue(func() *Classifier {
 
 // Classifier is a model that is ready for use, by many goroutines at once.
 type Classifier struct {
-	rounds            []compiled
-	lexicons, surveys sync.Pool
+	rounds   []compiled
+	lexicons sync.Pool
+	surveys  pool.SizedSpares[Survey]
 }
 
 // New returns the classifier for a model, whose vocabularies must not change afterwards.
@@ -43,7 +46,6 @@ func New(model Model) *Classifier {
 		c.rounds = append(c.rounds, forest.compile())
 	}
 	c.lexicons.New = func() any { return &lexicon{model: &model} }
-	c.surveys.New = func() any { return new(Survey) }
 	return c
 }
 

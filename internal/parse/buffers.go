@@ -2,10 +2,10 @@ package parse
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/sitewalk-go/sitewalk/internal/classify"
 	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -36,6 +36,9 @@ type buffers struct {
 
 // emptied returns the same memory with nothing in it.
 func (b *buffers) emptied() buffers {
+	if b.recent == nil {
+		b.recent = new(urls.Recent)
+	}
 	return buffers{
 		stack: b.stack[:0], text: textBuffers{b.text[visible][:0], b.text[hidden][:0]}, hrefs: b.hrefs[:0],
 		references: b.references[:0], headings: b.headings[:0], blocks: b.blocks[:0], words: b.words[:0],
@@ -45,18 +48,42 @@ func (b *buffers) emptied() buffers {
 	}
 }
 
-// maxPooledBytes is the weight of the largest buffers that are reused. Larger ones would be held to the end of the crawl.
-const maxPooledBytes = 4 << 20
+// A page is expected to need large buffers if it has more tags than largeTags. Its size says little, since most of a
+// large one is scripts and drawings. Buffers are large if they hold more than largeBytes.
+const (
+	largeTags  = 16_000
+	largeBytes = 6 << 20
+)
 
-// weight estimates the bytes in use. A page's size says little of that, since most of a large one is scripts and drawings.
-func (b *buffers) weight() int {
+var spareBuffers pool.SizedSpares[buffers]
+
+// isLarge estimates the bytes that the buffers hold, with the results that are made of them.
+func (b *buffers) isLarge() bool {
 	const entry = 100
-	entries := 3*len(b.references) + 2*len(b.blocks) + len(b.headings) + len(b.ids) + len(b.pictures)
-	entries += (len(b.boxes) + len(b.groups) + len(b.styles)) / 2
-	return entry*entries + 8*len(b.words) + len(b.text[visible]) + len(b.text[hidden]) + len(b.hrefs) + len(b.names) + cap(b.space)
+	entries := 3*cap(b.references) + 2*cap(b.blocks) + cap(b.headings) + cap(b.ids) + cap(b.pictures)
+	entries += (cap(b.boxes) + cap(b.groups) + cap(b.styles)) / 2
+	texts := cap(b.text[visible]) + cap(b.text[hidden]) + cap(b.hrefs) + cap(b.names) + cap(b.space)
+	return entry*entries+8*cap(b.words)+texts > largeBytes
 }
 
-var bufferPool = sync.Pool{New: func() any { return &buffers{recent: new(urls.Recent)} }}
+// sampleShare is the part of a page with many tags from which the rest is foreseen.
+const sampleShare = 8
+
+// foresee gives the longest lists room for the whole of a page whose sample has been read. To grow step by step
+// would take several times their size.
+func (b *buffers) foresee() {
+	b.text[visible], b.hrefs, b.names = foreseen(b.text[visible]), foreseen(b.hrefs), foreseen(b.names)
+	b.references, b.blocks, b.boxes = foreseen(b.references), foreseen(b.blocks), foreseen(b.boxes)
+	b.groups, b.styles, b.ids = foreseen(b.groups), foreseen(b.styles), foreseen(b.ids)
+}
+
+// foreseen allows for one sample more, as pages are uneven.
+func foreseen[T any](list []T) []T {
+	if cap(list) >= sampleShare*len(list) {
+		return list
+	}
+	return append(make([]T, 0, (sampleShare+1)*len(list)), list...)
+}
 
 // results is the memory for the longest lists that a document gives out.
 type results struct {
@@ -65,6 +92,7 @@ type results struct {
 	leads  []classify.BoxID
 	blocks []layout.Block
 	styles []layout.Style
+	groups []layout.Group
 }
 
 // room returns the memory for the document's results: an earlier document's if it is transient, and else none yet.

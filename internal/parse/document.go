@@ -121,13 +121,18 @@ type parser struct {
 
 // Read reads a page.
 func Read(in Input) *Document {
-	kept := bufferPool.Get().(*buffers)
+	isLarge := bytes.Count(in.HTML, []byte("<")) > largeTags
+	kept := spareBuffers.Get(isLarge)
 	doc := &Document{HTML: in.HTML, buffers: kept, url: in.URL, allMain: in.AllMain, transient: in.Transient}
 	assembled := assemble(in.HTML)
 	doc.Reworded = !bytes.Equal(assembled, in.HTML)
 	p := parser{buffers: kept.emptied(), Input: in, tokens: htmltoken.New(assembled), doc: doc, link: -1}
 	p.readHeader()
-	for {
+	for sampling := isLarge; ; {
+		if sampling && len(p.tokens.Rest()) < len(assembled)-len(assembled)/sampleShare {
+			p.foresee()
+			sampling = false
+		}
 		switch token := p.tokens.Next(); token {
 		case html.TextToken:
 			p.onText()
@@ -149,10 +154,19 @@ func Read(in Input) *Document {
 
 // Release lets the next [Read] reuse the document's memory, and leaves it without blocks and references. It is optional.
 func (d *Document) Release() {
-	if d.buffers != nil && d.buffers.weight() <= maxPooledBytes {
-		bufferPool.Put(d.buffers)
+	if d.buffers != nil {
+		spareBuffers.Put(d.buffers, d.buffers.isLarge())
 	}
 	d.buffers = nil
+}
+
+// TextBytes returns Text, which may have been cut short since it was read, as bytes that are good until [Document.Release].
+// They must not be changed.
+func (d *Document) TextBytes() []byte {
+	if d.buffers == nil {
+		return []byte(d.Text)
+	}
+	return d.buffers.text[visible][:len(d.Text)]
 }
 
 // Words yields what [textutil.Hashes] does for the text, without splitting it again.

@@ -1,8 +1,6 @@
 package parse
 
 import (
-	"slices"
-
 	"github.com/sitewalk-go/sitewalk/internal/classify"
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -38,7 +36,7 @@ func (d *Document) shapeIn(room *results) *classify.Page {
 		page.Description = d.Details.Descriptions[0]
 	}
 	page.SchemaTypes = d.SchemaTypes
-	page.Groups = slices.Clone(d.buffers.groups)
+	page.Groups = append(take(&room.groups, len(d.buffers.groups)), d.buffers.groups...)
 	page.Styles = d.styles(room)
 	page.Images = d.images()
 	page.Blocks = take(&room.blocks, len(d.buffers.blocks))

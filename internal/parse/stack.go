@@ -307,6 +307,9 @@ func (p *parser) popTo(depth int) {
 		}
 		p.context = open.outer
 		p.separate(open.tag, open.traits)
+		if open.box == 0 && open.names.end == len(p.names) { // Only those of boxes are read again.
+			p.names = p.names[:open.names.start]
+		}
 		p.stack = p.stack[:len(p.stack)-1]
 	}
 	p.tokens.AllowCDATA(p.foreign)

@@ -28,6 +28,7 @@ func newContent(page storage.Page, doc *parse.Document) *Content {
 	content.Layout.Links = slices.Clone(doc.Links)
 	content.Layout.Blocks = slices.Clone(content.Layout.Blocks)
 	content.Layout.Styles = slices.Clone(content.Layout.Styles)
+	content.Layout.Groups = slices.Clone(content.Layout.Groups)
 	return content
 }
 

@@ -42,10 +42,15 @@ func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Resp
 	v.keepPage(ctx, record, resp.Header, decoded, body, previous)
 }
 
+// usualBlobs counts the HTML, text, layout, details, links and signature.
+const usualBlobs = 6
+
 // keepPage fills in an ok page's record from its HTML, and from the body that was served.
 func (v *Visitor) keepPage(
 	ctx context.Context, record *Record, header http.Header, decoded parse.Decoded, body []byte, previous *storage.Page,
 ) {
+	endTurn := v.ParseBudget.takeTurn()
+	defer endTurn()
 	page := &record.Page
 	doc := v.parse(page, header, decoded)
 	defer doc.Release()
@@ -57,15 +62,20 @@ func (v *Visitor) keepPage(
 	record.HasPassword = v.SignedIn && hasPasswordField(decoded.HTML)
 	v.summarize(page, doc)
 	record.packer = v.Dictionaries.Packer()
+	record.Blobs = slices.Grow(record.Blobs, usualBlobs)
 
 	// The blobs of a whole page tell which inputs have changed. Any other is cut only after the analyzers have seen it.
 	whole := v.isWhole(doc.Text)
 	if whole {
 		v.keepContent(record, doc)
 	}
+	if previous != nil { // Its HTML may have to come from the store.
+		endTurn()
+	}
 	if v.KeepHTML && page.ReadAs == "" {
 		v.keepHTML(ctx, record, body, sum, previous)
 	}
+	endTurn()
 	v.analyze(ctx, record, doc, previous, func(a Analyzer) bool {
 		return previous == nil || v.outdated(a, previous, page.Header) || !a.Inputs.unchanged(previous, page, whole)
 	})
@@ -124,7 +134,7 @@ func (v *Visitor) keepContent(record *Record, doc *parse.Document) {
 		page.Blobs.Layout = record.add(record.packer.Layout(&laidOut))
 	}
 	if doc.Text != "" {
-		text := record.packer.Blob(storage.BlobText, []byte(doc.Text))
+		text := record.packer.Blob(storage.BlobText, doc.TextBytes())
 		text.Text = doc.Text
 		page.Blobs.Text = record.add(text)
 	}

@@ -8,8 +8,6 @@ import (
 	"net/http"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
@@ -50,24 +48,6 @@ type Record struct {
 	links []byte
 	// packer makes its blobs.
 	packer codec.Packer
-}
-
-// LinksByURL returns a link to each URL that a page links to: the first that has text. It leaves out what cannot be unpacked.
-func (r *Record) LinksByURL() map[string]storage.Link {
-	content := r.links
-	for _, blob := range r.Blobs {
-		if blob.Kind == storage.BlobLinks && blob.Data != nil {
-			content, _ = r.packer.Content(blob) // This crawl packed it.
-		}
-	}
-	links, _ := codec.ReadLinks(content)
-	byURL := make(map[string]storage.Link, len(r.Outline.Targets))
-	for _, link := range links {
-		if link.Internal && byURL[link.URL].Anchor == "" {
-			byURL[link.URL] = link
-		}
-	}
-	return byURL
 }
 
 // Weigh estimates the bytes that records hold.
@@ -124,24 +104,7 @@ type Visitor struct {
 	// Minimal keeps only what a site read may; see minimal.go.
 	Minimal bool
 	// ParseBudget is from [NewParseBudget].
-	ParseBudget *semaphore.Weighted
-}
-
-// maxParsing is how much HTML one crawl parses at once. Parsing takes some ten times a page's
-// size, and a worker has left the host's gate by then, so nothing else would bound it.
-const maxParsing = 4 << 20
-
-// NewParseBudget returns the budget that a crawl's visitors share.
-func NewParseBudget() *semaphore.Weighted { return semaphore.NewWeighted(maxParsing) }
-
-func (v *Visitor) withinBudget(ctx context.Context, size int64, work func()) error {
-	size = min(size, maxParsing)
-	if err := v.ParseBudget.Acquire(ctx, size); err != nil {
-		return err
-	}
-	defer v.ParseBudget.Release(size)
-	work()
-	return nil
+	ParseBudget *ParseBudget
 }
 
 // Visit requests a URL, in its exact form if it has one, without following a redirect.

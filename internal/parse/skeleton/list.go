@@ -63,19 +63,19 @@ func distinct(urls []string) []string {
 
 // content returns the blocks of the main landmark. Without one, it takes the least box with the title and all the main
 // content in it, as the classifier may choose only a part of a list.
-func (o *outline) content() (blocks []int) {
+func (o *outline) content() []int {
 	hasLandmark := slices.ContainsFunc(o.Blocks, func(block layout.Block) bool { return block.Region == storage.RegionMain })
 	within := run{0, len(o.Blocks)}
 	if !hasLandmark {
 		within = o.aroundMain()
 	}
-	blocks = make([]int, 0, within.end-within.first)
+	o.blocks = slices.Grow(o.blocks[:0], within.end-within.first)
 	for i := within.first; i < within.end; i++ {
 		if region := o.Blocks[i].Region; region == storage.RegionMain || region == "" && !hasLandmark {
-			blocks = append(blocks, i)
+			o.blocks = append(o.blocks, i)
 		}
 	}
-	return blocks
+	return o.blocks
 }
 
 func (o *outline) aroundMain() run {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/classify"
 	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -26,7 +27,11 @@ func Read(page *classify.Page, meta []storage.Meta) *storage.Skeleton {
 	if len(page.Blocks) == 0 {
 		return skeleton
 	}
-	o := newOutline(page)
+	isLarge := len(page.Blocks) > largeBlocks
+	o := spareOutlines.Get(isLarge)
+	defer spareOutlines.Put(o, isLarge)
+	o.read(page)
+	defer o.forget()
 	var path []string
 	for id := page.Leads[o.title]; id != 0; id = page.Boxes[id].Parent {
 		switch box := &page.Boxes[id]; {
@@ -83,10 +88,24 @@ type outline struct {
 	openers []*storage.Link
 	// title is the block that names the page, or else the first of its content.
 	title int
+	// blocks is the memory for the result of content.
+	blocks []int
 }
 
-func newOutline(page *classify.Page) *outline {
-	o := &outline{Page: page, runs: make([]run, len(page.Boxes)), openers: make([]*storage.Link, len(page.Blocks))}
+const largeBlocks = 10_000
+
+var spareOutlines pool.SizedSpares[outline]
+
+// forget lets go of the page, and keeps the memory.
+func (o *outline) forget() {
+	o.Page = nil
+	clear(o.openers)
+}
+
+func (o *outline) read(page *classify.Page) {
+	o.Page = page
+	o.runs = append(o.runs[:0], make([]run, len(page.Boxes))...)
+	o.openers = append(o.openers[:0], make([]*storage.Link, len(page.Blocks))...)
 	for i, lead := range page.Leads {
 		for id := lead; o.runs[id].end == 0; id = page.Boxes[id].Parent {
 			o.runs[id] = run{i, i + 1}
@@ -99,7 +118,6 @@ func newOutline(page *classify.Page) *outline {
 	}
 	o.findOpeners()
 	o.title = o.findTitle()
-	return o
 }
 
 func (o *outline) findOpeners() {

@@ -4,10 +4,10 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"runtime"
-	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -22,12 +22,12 @@ type Base struct {
 type Packer map[storage.BlobKind]*Base
 
 // Each kind has its own encoders, since one that changes its base has to index the new one.
-var basedCompressors = map[storage.BlobKind]*sync.Pool{
-	storage.BlobHTML:    {New: newCompressor},
-	storage.BlobText:    {New: newCompressor},
-	storage.BlobLinks:   {New: newCompressor},
-	storage.BlobDetails: {New: newCompressor},
-	storage.BlobLayout:  {New: newCompressor},
+var basedCompressors = map[storage.BlobKind]*pool.Spares[compressor]{
+	storage.BlobHTML:    {},
+	storage.BlobText:    {},
+	storage.BlobLinks:   {},
+	storage.BlobDetails: {},
+	storage.BlobLayout:  {},
 }
 
 // TakesBase reports whether blobs of a kind can be packed against a [Base].
@@ -39,7 +39,7 @@ func (p Packer) Data(kind storage.BlobKind, content []byte) []byte {
 	if base == nil {
 		return Data(content)
 	}
-	c := basedCompressors[kind].Get().(*compressor)
+	c := takeCompressor(basedCompressors[kind])
 	defer basedCompressors[kind].Put(c)
 	if c.base != base {
 		if c.encoder.ResetWithOptions(nil, zstd.WithEncoderDictRaw(0, base.Content)) != nil {

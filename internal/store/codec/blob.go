@@ -13,10 +13,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -38,10 +38,13 @@ type compressor struct {
 	out     bytes.Buffer
 }
 
-func newCompressor() any {
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), // The options are valid.
-		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(512<<10), zstd.WithLowerEncoderMem(true))
-	return &compressor{encoder: encoder}
+func takeCompressor(spares *pool.Spares[compressor]) *compressor {
+	c := spares.Get()
+	if c.encoder == nil {
+		c.encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), // The options are valid.
+			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(512<<10), zstd.WithLowerEncoderMem(true))
+	}
+	return c
 }
 
 // compress returns a header and a frame, unless that gains nothing.
@@ -60,7 +63,7 @@ func (c *compressor) compress(header, content []byte) []byte {
 // zstd's other calls make a channel on first use. One made inside a user's
 // testing/synctest bubble would be fatal to use outside it.
 var (
-	compressors = sync.Pool{New: newCompressor}
+	compressors pool.Spares[compressor]
 	decoder, _  = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxContentBytes))
 )
 
@@ -91,7 +94,7 @@ func Name(content []byte) storage.Hash {
 
 // Data packs content, compressing it unless that gains nothing. [Content] undoes it.
 func Data(content []byte) []byte {
-	c := compressors.Get().(*compressor)
+	c := takeCompressor(&compressors)
 	defer compressors.Put(c)
 	return c.compress([]byte{methodZstd}, content)
 }

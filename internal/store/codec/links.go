@@ -3,8 +3,8 @@ package codec
 import (
 	"cmp"
 	"crypto/sha256"
-	"sync"
 
+	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -61,7 +61,13 @@ type linkBuffers struct {
 	columns     columnWriter
 }
 
-var spareLinkBuffers = sync.Pool{New: func() any { return &linkBuffers{indexes: map[string]int{}} }}
+var spareLinkBuffers pool.SizedSpares[linkBuffers]
+
+// The buffers for more links than largeLinks, or for a longer list than largeList, take over 1 MB.
+const (
+	largeLinks = 5000
+	largeList  = 1 << 20
+)
 
 // maxSpareIndexes keeps the map that is handed on small, as clearing it takes time by its largest size.
 const maxSpareIndexes = 500
@@ -73,8 +79,8 @@ func Links(links []storage.Link, references []string) (storage.Blob, Outline) {
 
 // Links packs a page's links, which must be in the order of their text, and its references.
 func (p Packer) Links(links []storage.Link, references []string) (storage.Blob, Outline) {
-	b := spareLinkBuffers.Get().(*linkBuffers)
-	defer spareLinkBuffers.Put(b)
+	b := spareLinkBuffers.Get(len(links) > largeLinks)
+	defer func() { spareLinkBuffers.Put(b, len(links) > largeLinks || cap(b.list) > largeList) }()
 	b.packItems(links)
 	outline := Outline{Targets: append([]Target(nil), b.targets...), References: references}
 	clear(b.targets)
@@ -97,6 +103,9 @@ func (p Packer) Links(links []storage.Link, references []string) (storage.Blob, 
 
 // packItems packs the third part in both forms, and gathers the targets.
 func (b *linkBuffers) packItems(links []storage.Link) {
+	if b.indexes == nil {
+		b.indexes = map[string]int{}
+	}
 	indexes := b.indexes
 	if len(links) > maxSpareIndexes {
 		indexes = make(map[string]int, len(links)/3)

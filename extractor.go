@@ -141,7 +141,9 @@ func (c *Crawler) analyzers() []record.Analyzer {
 		}
 		return signWords(doc.Words()), nil
 	}
-	analyzers := []record.Analyzer{{Name: record.Signature, Version: signatureVersion, Inputs: record.Inputs{Text: true}, Run: sign}}
+	analyzers := []record.Analyzer{
+		{Name: record.Signature, Version: signatureVersion, Inputs: record.Inputs{Text: true}, Run: sign, Brief: briefOf},
+	}
 	for _, e := range c.wiring.Extractors {
 		analyzers = append(analyzers, record.Analyzer{Name: e.name, Version: e.version, Inputs: record.Inputs(e.inputs), Run: e.run})
 	}

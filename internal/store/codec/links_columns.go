@@ -7,11 +7,12 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// In columns, a page's links are four strings, as like values compress better together:
+// In columns, a page's links are five strings, as like values compress better together:
 //
 //	anchors:   those that a form does not give
 //	fragments: likewise
-//	numbers:   what else a form calls for, and the zigzag distance of each link's text from the end of the text before
+//	numbers:   what else a form calls for
+//	starts:    the zigzag distance of each link's text from the end of the text before
 //	forms:     a byte for each link, which says how its target, fragment, anchor and length are known
 const columnsVersion = 2
 
@@ -55,13 +56,13 @@ type columnState struct {
 
 type columnWriter struct {
 	columnState
-	anchors, fragments, numbers, forms []byte
+	anchors, fragments, numbers, starts, forms []byte
 }
 
 func (w *columnWriter) reset() {
 	clear(w.lastAnchors)
 	w.columnState = columnState{target: -1, lastAnchors: w.lastAnchors[:0]}
-	w.anchors, w.fragments, w.numbers, w.forms = w.anchors[:0], w.fragments[:0], w.numbers[:0], w.forms[:0]
+	w.anchors, w.fragments, w.numbers, w.starts, w.forms = w.anchors[:0], w.fragments[:0], w.numbers[:0], w.starts[:0], w.forms[:0]
 }
 
 func (w *columnWriter) add(link *storage.Link, target int) {
@@ -77,7 +78,7 @@ func (w *columnWriter) add(link *storage.Link, target int) {
 		w.numbers = appendNumber(w.numbers, length)
 	}
 	if length > 0 {
-		w.numbers = appendNumber(w.numbers, zigzag(link.Text.Start-w.end))
+		w.starts = appendNumber(w.starts, zigzag(link.Text.Start-w.end))
 		w.end = link.Text.End
 	}
 	rest := *link
@@ -123,7 +124,7 @@ func (w *columnWriter) addAnchor(link *storage.Link) (form byte) {
 }
 
 func (w *columnWriter) appendTo(list []byte) []byte {
-	for _, column := range [...][]byte{w.anchors, w.fragments, w.numbers, w.forms} {
+	for _, column := range [...][]byte{w.anchors, w.fragments, w.numbers, w.starts, w.forms} {
 		list = append(appendNumber(list, len(column)), column...)
 	}
 	return list
@@ -131,14 +132,15 @@ func (w *columnWriter) appendTo(list []byte) []byte {
 
 type columnReader struct {
 	columnState
-	anchors, fragments, numbers fields
-	forms                       []byte
+	anchors, fragments, numbers, starts fields
+	forms                               []byte
 }
 
 func (f *fields) columns(targets int) *columnReader {
 	return &columnReader{
 		columnState: columnState{target: -1, lastAnchors: make([]string, 0, targets)},
-		anchors:     fields{rest: f.bytes()}, fragments: fields{rest: f.bytes()}, numbers: fields{rest: f.bytes()}, forms: f.bytes(),
+		anchors:     fields{rest: f.bytes()}, fragments: fields{rest: f.bytes()}, numbers: fields{rest: f.bytes()},
+		starts: fields{rest: f.bytes()}, forms: f.bytes(),
 	}
 }
 
@@ -170,7 +172,7 @@ func (r *columnReader) next(link *storage.Link, targets []Target) (target int, e
 	*link = r.rest
 	link.URL, link.Internal = targets[r.target].URL, targets[r.target].Internal
 	link.Fragment, link.Anchor, link.Text = fragment, anchor, text
-	return r.target, cmp.Or(r.anchors.err, r.fragments.err, r.numbers.err)
+	return r.target, cmp.Or(r.anchors.err, r.fragments.err, r.numbers.err, r.starts.err)
 }
 
 func (r *columnReader) anchor(form byte, url, fragment string) string {
@@ -193,10 +195,10 @@ func (r *columnReader) text(form byte, length int) storage.Span {
 	if length == 0 {
 		return storage.Span{}
 	}
-	start := r.end + unzigzag(r.numbers.number())
+	start := r.end + unzigzag(r.starts.number())
 	r.end = start + length
 	if start < 0 || r.end < start {
-		r.numbers.fail()
+		r.starts.fail()
 	}
 	return storage.Span{Start: start, End: r.end}
 }

@@ -10,16 +10,19 @@ import (
 )
 
 const (
-	// roundSize is how many samples a round has.
-	roundSize = 48
+	// The first round has minRound samples. Later ones go on to maxRound, or until theirs take roundBytes, since small
+	// blobs show what they have in common only in numbers.
+	minRound   = 48
+	maxRound   = 240
+	roundBytes = 256 << 10
 	// Each round's samples are strideGrowth times as far apart as the last's, up to maxStride.
-	strideGrowth = 4
+	strideGrowth = 3
 	maxStride    = 64
 	// maxPackedSample bounds what a round holds, and maxSample the time that it takes.
 	maxPackedSample = 128 << 10
 	maxSample       = 128 << 10
-	// One sample in trialShare is kept out of the training, to try the dictionaries on.
-	trialShare = 4
+	// trialSize samples are kept out of the training, to try the dictionaries on.
+	trialSize = 12
 	// A new dictionary must save minGainPercent over the site's best, and a site gets no more than maxPerKind, since every later
 	// crawl keeps them.
 	minGainPercent = 5
@@ -29,6 +32,7 @@ const (
 // sampler picks blobs of one kind at even steps.
 type sampler struct {
 	stride, passed int
+	size           int // of the samples
 	samples        []storage.Blob
 }
 
@@ -41,17 +45,22 @@ func (s *sampler) add(blob storage.Blob) (round []storage.Blob) {
 	}
 	s.passed = 0
 	s.samples = append(s.samples, storage.Blob{Kind: blob.Kind, Hash: blob.Hash, Data: blob.Data})
-	if len(s.samples) < roundSize {
+	s.size += len(blob.Data)
+	if count := len(s.samples); count < minRound || s.stride > 1 && count < maxRound && s.size < roundBytes {
 		return nil
 	}
-	round, s.samples = s.samples, nil
+	round, s.samples, s.size = s.samples, nil, 0
 	s.stride = min(s.stride*strideGrowth, maxStride)
 	return round
 }
 
 // unpack returns the contents of samples. Of a long one it keeps both ends, which is where a template is.
 func (s *Set) unpack(round []storage.Blob) (contents [][]byte) {
+	room := minRound * maxSample
 	for _, blob := range round {
+		if room <= 0 {
+			break
+		}
 		packer, needed := codec.Packer{}, codec.BaseOf(blob.Data)
 		for _, base := range s.bases[blob.Kind] {
 			if base.Hash == needed {
@@ -64,6 +73,7 @@ func (s *Set) unpack(round []storage.Blob) (contents [][]byte) {
 			content = slices.Concat(content[:maxSample-tail], content[len(content)-tail:])
 		}
 		contents = append(contents, content)
+		room -= len(content)
 	}
 	return contents
 }
@@ -87,8 +97,10 @@ func (s *Set) compare(kind storage.BlobKind, round []storage.Blob) (storage.Blob
 	comparing <- struct{}{}
 	defer func() { <-comparing }()
 	var training, trial [][]byte
-	for i, sample := range s.unpack(round) {
-		if i%trialShare == trialShare-1 {
+	samples := s.unpack(round)
+	step := len(samples) / trialSize
+	for i, sample := range samples {
+		if i%step == step-1 {
 			trial = append(trial, sample)
 		} else {
 			training = append(training, sample)

@@ -7,7 +7,7 @@ import (
 
 const (
 	// gramBytes is the length of the strings that are counted.
-	gramBytes = 12
+	gramBytes = 8
 	// minPages is how many samples must have a string, so that a dictionary keeps nothing of one page's own.
 	minPages = 3
 	// A run of repeated strings is taken if at least minFresh of them, and one in freshShare, are in no run taken before.
@@ -46,7 +46,7 @@ func train(samples [][]byte) (dictionary []byte) {
 		grams := len(sample) - gramBytes + 1
 		for at := range grams {
 			hash := hashGram(sample[at:])
-			count, check := &counts[hash>>(64-tableBits)], uint16(hash>>24)
+			count, check := &counts[hash>>(64-tableBits)], uint16(hash>>27)
 			if count.check != check {
 				if count.pages >= minPages { // The slot stays with the string that has earned it.
 					take(at)
@@ -71,6 +71,6 @@ func train(samples [][]byte) (dictionary []byte) {
 }
 
 func hashGram(gram []byte) uint64 {
-	const prime1, prime2 = 0x9E3779B185EBCA87, 0xC2B2AE3D27D4EB4F
-	return (binary.LittleEndian.Uint64(gram)*prime1 + binary.LittleEndian.Uint64(gram[gramBytes-8:])) * prime2
+	const prime = 0x9E3779B185EBCA87
+	return binary.LittleEndian.Uint64(gram) * prime
 }

@@ -142,16 +142,20 @@ func (r *run) checkSample(ctx context.Context) error {
 // chooseSample puts the reusable pages in a ring by the hashes of their URLs, and takes those after the last sample.
 // So a sample is spread over the site, and every page has its turn whichever others come and go.
 func (r *run) chooseSample(previous *model.Site) []string {
+	first := xxhash.Sum64String(r.previous.SampleEnd) + 1
+	distance := func(page *model.Row) uint64 { return xxhash.Sum64String(page.URL) - first }
+	pages := slices.Clone(previous.Pages)
+	slices.SortFunc(pages, func(a, b *model.Row) int { return cmp.Or(cmp.Compare(distance(a), distance(b)), a.ID-b.ID) })
 	var ring []string
-	for _, page := range previous.Pages {
+	for _, page := range pages {
 		isStart := len(r.list) == 0 && page.URL == r.journal.Crawl.Home
 		if !isStart && record.Reusable(previous.Record(page)) && r.mayVisitEarly(page.URL) {
 			ring = append(ring, page.URL)
 		}
+		if len(ring) == maxSample*pagesPerSample { // More would not add to the sample.
+			break
+		}
 	}
-	first := xxhash.Sum64String(r.previous.SampleEnd) + 1
-	distance := func(url string) uint64 { return xxhash.Sum64String(url) - first }
-	slices.SortStableFunc(ring, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
 	return ring[:min(len(ring), 1+len(ring)/pagesPerSample, maxSample)]
 }
 

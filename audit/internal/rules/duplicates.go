@@ -149,8 +149,7 @@ func (c copySet) cause() string {
 // groupBy returns the judged pages that share a key other than "". The groups are in no order, and each has its best linked first.
 func groupBy(p *Pass, key func(*Record) string) (groups [][]*Record) {
 	// Most keys are unique, so only those whose hashes are not get a place in the map.
-	var pages []*Record
-	var hashes []uint64
+	pages, hashes := make([]*Record, 0, p.Crawl().Counts.OK), make([]uint64, 0, p.Crawl().Counts.OK)
 	for r := range p.Records() {
 		if !r.Judged() {
 			continue

@@ -74,7 +74,7 @@ func (a *app) auditCommand() *cobra.Command {
 	flags.add(command)
 	flags.live.add(command)
 	command.Flags().BoolVar(&measure, "vitals", false, "read the Core Web Vitals afresh; needs $"+cruxKeyVariable)
-	command.Flags().BoolVar(&replace, "replace", false, "replace the stored audit even if it is damaged, or has rules that this command lacks")
+	command.Flags().BoolVar(&replace, "replace", false, "replace a stored audit that is damaged, or has rules that this command lacks")
 	checks.add(command)
 	return command
 }

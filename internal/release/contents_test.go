@@ -79,6 +79,9 @@ func (c contents) addCrawl(t *testing.T, store storage.Storage, crawl *archive.C
 		note[[]storage.SitemapEntry](t, c, name+file.URL)(crawl.SitemapEntries(ctx, file))
 	}
 	for _, page := range all(t, crawl.Pages(ctx)) {
+		if crawl.Site == templated && page.Outcome == storage.OutcomeRedirect {
+			continue // They are many, and only make up its size.
+		}
 		name := name + page.URL + " "
 		note[storage.Page](t, c, name+"record")(page, nil)
 		note[[]byte](t, c, name+"HTML")(crawl.HTML(ctx, page))

@@ -68,6 +68,7 @@ func TestEveryReleasedFormatOpensWholeAndGoesOnWorking(t *testing.T) {
 				wantWhole(t, store, folder+"/"+adapter+".json.gz")
 				answerFrom(t, store)
 				crawlInto(t, store)
+				outliveTemplated(t, store)
 			})
 		}
 	}

@@ -149,6 +149,8 @@ func fill(t *testing.T, store storage.Storage) {
 	must(verifier.Check(ctx, shop, home+"about", verify.Expectations{Text: []string{"unicycles"}}))(t)
 	must(verifier.OptOut(ctx, "elsewhere.example", "Asked by email"))(t)
 
+	fillTemplated(t, store)
+
 	site := must(svc.Add(ctx, paused, home, service.Settings{}))(t)
 	if _, err := svc.Work(interrupted, service.Ticket{Site: paused, Turn: site.Turn}); !errors.Is(err, context.Canceled) {
 		t.Fatalf("the crawl to interrupt ended with %v", err)

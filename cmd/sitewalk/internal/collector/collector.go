@@ -51,9 +51,11 @@ func Expect(read int) { Allow(int64(read) * bytesPerPage) }
 func Allow(bytes int64) { extra.Store(bytes) }
 
 func adjust(most Room) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(percent(int64(live[0].Value.Uint64()), extra.Load(), most))
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := int64(sample[0].Value.Uint64())
+	debug.SetGCPercent(percent(live, extra.Load(), most))
+	limitMemory(heapLimit(live, extra.Load(), most))
 	runtime.AddCleanup(new(*int), adjust, most) // The next collection frees it.
 }
 

@@ -20,9 +20,10 @@ const (
 	// leaseDuration is how long a site stays locked after its crawler is killed.
 	leaseDuration = 10 * time.Second
 	renewAfter    = 3 * time.Second
-	// A batch is committed once it has batchSize pages, or at the next tick.
-	batchSize = 80
-	tick      = time.Second
+	// A batch is committed once it has batchSize pages or blobs that weigh batchBytes, or at the next tick.
+	batchSize  = 80
+	batchBytes = 4 << 20
+	tick       = time.Second
 	// maxBatchBytes is the weight of blobs at which Write waits for them to be committed.
 	maxBatchBytes = 32 << 20
 	// commitTimeout ends a commit that hangs; the caller's context does not, since
@@ -112,10 +113,10 @@ func (j *Journal) add(batch storage.Batch) (full bool) {
 		j.pending.Graph = batch.Graph
 	}
 	j.backlog += len(batch.Pages)
-	if len(j.pending.Pages) >= batchSize {
+	j.weight += codec.Weigh(batch.Blobs)
+	if len(j.pending.Pages) >= batchSize || j.weight >= batchBytes {
 		signal(j.wake)
 	}
-	j.weight += codec.Weigh(batch.Blobs)
 	return j.weight > maxBatchBytes
 }
 

@@ -226,7 +226,7 @@ func TestLargePagesDoNotPileUp(t *testing.T) {
 			reading.Add(-1)
 		})
 		w.serve(routes).crawl()
-		equal(w.T, "pages of 1 MiB read at once", most.Load(), 7)
+		equal(w.T, "pages of 1 MiB read at once", most.Load(), 3)
 	})
 	scenario(t, "behind a slow page, or before a commit", func(w *world) {
 		sound, heaviest := w.store, 0

@@ -10,6 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -43,7 +44,7 @@ func markDuplicates(ctx context.Context, site *model.Site) error {
 		if err != nil {
 			return err
 		}
-		g.add(xxhash.Sum64String(codec.SignatureKey(pages[len(g.parents)].Blobs.Signature)), digest)
+		g.add(xxhash.Sum64String(shape.SignatureKey(pages[len(g.parents)].Blobs.Signature)), digest)
 	}
 	bySource := map[model.Parts][]int32{}
 	for _, page := range g.findCandidates() {

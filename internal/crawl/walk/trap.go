@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -103,5 +104,5 @@ func (t FolderTraps) Check(page *storage.Page, targets []codec.Target) *fetch.Fa
 
 // copyKey goes by a page's words where it can, as its markup may have a token or its own URL.
 func copyKey(page *storage.Page, folder string) uint64 {
-	return xxhash.Sum64String(cmp.Or(codec.SignatureKey(page.Blobs.Signature), page.ContentHash) + folder)
+	return xxhash.Sum64String(cmp.Or(shape.SignatureKey(page.Blobs.Signature), page.ContentHash) + folder)
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -15,16 +16,13 @@ const briefMark = "-"
 func Brief(signature, brief []byte) storage.Blob {
 	sum := sha256.Sum256(signature)
 	hash := Name(append([]byte(storage.BlobSignature), sum[:]...))
-	return storage.Blob{Kind: storage.BlobSignature, Hash: storage.Hash(SignatureKey(hash) + briefMark), Data: Uncompressed(brief)}
+	return storage.Blob{Kind: storage.BlobSignature, Hash: storage.Hash(shape.SignatureKey(hash) + briefMark), Data: Uncompressed(brief)}
 }
 
 // IsBrief reports whether a page's signature blob is a [Brief].
 func IsBrief(hash storage.Hash) bool { return strings.HasSuffix(string(hash), briefMark) }
 
-// SignatureKey is equal for the hashes of equal signatures, whether brief or whole, and empty for none.
-func SignatureKey(hash storage.Hash) string { return string(hash[:max(len(hash)-1, 0)]) }
-
 // SameSignature reports whether two pages have the same signature, or both have none.
 func SameSignature(a, b storage.PageBlobs) bool {
-	return SignatureKey(a.Signature) == SignatureKey(b.Signature)
+	return shape.SignatureKey(a.Signature) == shape.SignatureKey(b.Signature)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/textdiff"
 )
@@ -75,7 +76,7 @@ func (s *Side) textKey(page *model.Row) string {
 	if s.Minimal && page.Blobs.Text != "" {
 		return page.ContentHash
 	}
-	return codec.SignatureKey(page.Blobs.Signature)
+	return shape.SignatureKey(page.Blobs.Signature)
 }
 
 // pairRedirects pairs each new page with the most similar of the old pages that redirect to it.

@@ -30,8 +30,7 @@ func ScanPage(row Row, page *storage.Page) error {
 // ScanPageWith is [ScanPage] for a row with more columns, from which and from p.rest whole makes the page's JSON.
 func ScanPageWith(row Row, page *storage.Page, whole func(rest string) ([]byte, error), more ...any) error {
 	var graph storage.Graph
-	var rest string
-	var graphRest []byte
+	var rest, graphRest []byte
 	err := row.Scan(slices.Concat([]any{
 		&page.URL, &page.FinalURL, &page.Outcome, &page.Reason, &page.Status,
 		&page.ContentType, &page.Size, &page.ContentHash, &page.Title, &page.Description, &page.H1, &page.WordCount,
@@ -42,7 +41,7 @@ func ScanPageWith(row Row, page *storage.Page, whole func(rest string) ([]byte, 
 	if err != nil {
 		return err
 	}
-	pageRest, err := whole(rest)
+	pageRest, err := whole(string(rest))
 	if err != nil {
 		return err
 	}

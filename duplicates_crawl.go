@@ -105,10 +105,11 @@ func signatureSource(page *model.Row) model.Parts {
 
 // signatureBlob returns the blob that a page's signature is read from, and its decoder.
 func signatureBlob(page *model.Row) (storage.Hash, func([]byte) (Signature, error)) {
-	if codec.IsBrief(page.Blobs.Signature) {
-		return page.Blobs.Text, func(text []byte) (Signature, error) { return Sign(string(text)), nil }
+	hash, isText := codec.SignatureSource(page.Blobs)
+	if isText {
+		return hash, func(text []byte) (Signature, error) { return Sign(string(text)), nil }
 	}
-	return page.Blobs.Signature, func(content []byte) (Signature, error) { return content, nil }
+	return hash, func(content []byte) (Signature, error) { return content, nil }
 }
 
 func fetchSignature(ctx context.Context, site *model.Site, page *model.Row) (Signature, error) {

@@ -78,7 +78,7 @@ func (b *bench) compareSiteSizes(ctx context.Context) error {
 	return err
 }
 
-// crawlAMillion crawls and audits a generated site of a million pages, and writes its report. It needs about 12 GB of disk.
+// crawlAMillion crawls and audits a generated site of a million pages, and writes its report. It needs about 7 GB of disk.
 func (b *bench) crawlAMillion(ctx context.Context) error {
 	server := httptest.NewServer(generatedSite{newProse(), 1_000_000})
 	defer server.Close()
@@ -129,8 +129,12 @@ func (b *bench) crawlJob(name, site, db string, flags ...string) job {
 // commandJob runs a command on the last crawl.
 func (b *bench) commandJob(args ...string) job {
 	return job{strings.Join(args, " "), func(ctx context.Context) (result, error) {
-		return measure(exec.CommandContext(ctx, b.command, slices.Concat(args, []string{"--db", b.database(), "--json"})...), nil)
+		return measure(b.onLastCrawl(ctx, args), nil)
 	}}
+}
+
+func (b *bench) onLastCrawl(ctx context.Context, args []string) *exec.Cmd {
+	return exec.CommandContext(ctx, b.command, slices.Concat(args, []string{"--db", b.database(), "--json"})...)
 }
 
 func (b *bench) reportJob() job {

@@ -5,8 +5,6 @@ package main
 import (
 	"context"
 	"net/http/httptest"
-	"os/exec"
-	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -62,9 +60,8 @@ func (b *bench) compareWithCrawl(ctx context.Context, title, site string, comman
 // readJob runs a command on the last crawl. Its pages are those that it lists.
 func (b *bench) readJob(args []string) job {
 	return job{strings.Join(args, " "), func(ctx context.Context) (result, error) {
-		child := exec.CommandContext(ctx, b.command, slices.Concat(args, []string{"--db", b.database(), "--json"})...)
 		var rows []struct{}
-		measured, err := measure(child, &rows)
+		measured, err := measure(b.onLastCrawl(ctx, args), &rows)
 		measured.Pages = len(rows)
 		return measured, err
 	}}

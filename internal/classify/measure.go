@@ -2,11 +2,11 @@ package classify
 
 import (
 	"hash/maphash"
-	"math/bits"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/internal/octet"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -157,10 +157,10 @@ func (m *wording) readText(text, title string) {
 	sampled := min(len(text), sampleBytes)
 	var digits, capitals, spaces int
 	for i := 0; i < sampled; i += 8 {
-		x := eightBytes(text, i)
-		digits += bits.OnesCount64(bytesBetween(x, '0', '9'))
-		capitals += bits.OnesCount64(bytesBetween(x, 'A', 'Z'))
-		spaces += bits.OnesCount64(bytesBetween(x, ' ', ' '))
+		x := octet.Octet(eightBytes(text, i))
+		digits += x.Between('0', '9').Count()
+		capitals += x.Between('A', 'Z').Count()
+		spaces += x.Equal(' ').Count()
 	}
 	m.digits, m.capitals, m.spaces = share(digits, sampled), share(capitals, sampled), share(spaces, sampled)
 	m.commas = logarithm(int32(strings.Count(text, ",")))

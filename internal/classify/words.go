@@ -5,6 +5,8 @@ import (
 	"iter"
 	"math/bits"
 	"unicode/utf8"
+
+	"github.com/sitewalk-go/sitewalk/internal/octet"
 )
 
 const (
@@ -66,9 +68,9 @@ func nextWord(text string, i int, splitsAtCapitals bool) (w word, end int) {
 	afterCapital := uint64(0x80) // as the first letter ends no word
 	for part := 0; ; part++ {
 		x := eightBytes(text, i)
-		capitals := bytesBetween(x, 'A', 'Z')
+		capitals := uint64(octet.Octet(x).Between('A', 'Z'))
 		x |= capitals >> 2
-		ends := topBits &^ (x | bytesBetween(x, 'a', 'z'))
+		ends := topBits &^ (x | uint64(octet.Octet(x).Between('a', 'z')))
 		if splitsAtCapitals {
 			ends |= capitals &^ (capitals<<8 | afterCapital)
 		}
@@ -95,18 +97,12 @@ const everyByte, topBits = 0x0101010101010101, 0x8080808080808080
 func eightBytes(text string, i int) (x uint64) {
 	if len(text) >= 8 {
 		from := min(i, len(text)-8)
-		return binary.LittleEndian.Uint64([]byte(text[from:from+8])) >> (8 * uint(i-from))
+		return uint64(octet.Load(text[from:])) >> (8 * uint(i-from))
 	}
 	for k := len(text) - 1; k >= i; k-- {
 		x = x<<8 | uint64(text[k])
 	}
 	return x
-}
-
-// bytesBetween sets the top bit of each byte that is from one ASCII character to another.
-func bytesBetween(x, first, last uint64) uint64 {
-	low := x &^ topBits
-	return (low + (0x80-first)*everyByte) &^ (low + (0x7f-last)*everyByte) &^ x & topBits
 }
 
 func isDigit(c byte) bool  { return c-'0' < 10 }

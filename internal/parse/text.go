@@ -8,7 +8,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
-	"github.com/sitewalk-go/sitewalk/internal/parse/octet"
+	"github.com/sitewalk-go/sitewalk/internal/octet"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )

@@ -12,6 +12,7 @@ import (
 // its own and those before it.
 var layers = []string{
 	"storage",
+	"internal/octet",
 	"internal/textutil",
 	"internal/urls",
 	"internal/pool",

@@ -1,9 +1,9 @@
 package textutil
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/octet"
 )
 
 // SingleSpaced returns a page's text with its code spaced as its prose is: each run of white space is one newline if it
@@ -39,13 +39,10 @@ func SingleSpaced(text string) string {
 
 // skipSingleSpaced passes over text without a tab or two spaces or controls in a row, eight bytes at once.
 func skipSingleSpaced(text string, at int) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	// upTo sets the top bit of each byte that is at most some character.
-	upTo := func(x, last uint64) uint64 { return tops &^ (x | (x&^tops + (0x7f-last)*ones)) }
-	for ; at+9 <= len(text); at += 8 {
-		x, next := binary.LittleEndian.Uint64([]byte(text[at:at+8])), binary.LittleEndian.Uint64([]byte(text[at+1:at+9]))
-		if found := upTo(x, ' ')&upTo(next, ' ') | upTo(x, '\t'); found != 0 {
-			return at + bits.TrailingZeros64(found)/8
+	for ; at+octet.Size < len(text); at += octet.Size {
+		these, next := octet.Load(text[at:]), octet.Load(text[at+1:])
+		if found := these.Below(' '+1)&next.Below(' '+1) | these.Below('\t'+1); found != 0 {
+			return at + found.First()
 		}
 	}
 	return at

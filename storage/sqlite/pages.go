@@ -151,12 +151,12 @@ func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storag
 func (j joiner) scanPage(row sqlcommon.Row, page *storage.Page) error {
 	var visit string
 	var visitShape, contentsShape sql.RawBytes
-	whole := func(contents string) ([]byte, error) {
+	whole := func(contents []byte) ([]byte, error) {
 		rest, err := j.join(make([]byte, 0, len(visitShape)+len(visit)+len(contentsShape)+len(contents)), visitShape, visit)
 		if err != nil {
 			return nil, err
 		}
-		return j.join(rest, contentsShape, contents)
+		return j.join(rest, contentsShape, string(contents))
 	}
 	return sqlcommon.ScanPageWith(row, page, whole, &contentsShape, &visit, &visitShape)
 }

@@ -105,11 +105,7 @@ func (a *aligner) groupDuplicates(ctx context.Context) error {
 		hashes := make([]storage.Hash, len(rows))
 		isText := make([]bool, len(rows))
 		for i, row := range rows {
-			current := a.view.current(*row.Page).Blobs
-			hashes[i] = current.Signature
-			if isText[i] = codec.IsBrief(current.Signature); isText[i] {
-				hashes[i] = current.Text
-			}
+			hashes[i], isText[i] = codec.SignatureSource(a.view.current(*row.Page).Blobs)
 		}
 		blobs, err := contents.Blobs(ctx, hashes...)
 		if err != nil {

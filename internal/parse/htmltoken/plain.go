@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/sitewalk-go/sitewalk/internal/parse/octet"
+	"github.com/sitewalk-go/sitewalk/internal/octet"
 )
 
 // maxPlainAttributes bounds the search for a repeated name.

@@ -80,12 +80,7 @@ type rising struct {
 }
 
 func (r *rising) add(n int) {
-	// This is binary.AppendUvarint. Appending in place stores no pointer unless the list moves, which spares the collector.
-	step := n - r.last
-	for ; step >= 0x80; step >>= 7 {
-		r.steps = append(r.steps, byte(step)|0x80)
-	}
-	r.steps = append(r.steps, byte(step))
+	r.steps = binary.AppendUvarint(r.steps, uint64(n-r.last))
 	r.last = n
 }
 

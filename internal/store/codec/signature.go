@@ -22,6 +22,14 @@ func Brief(signature, brief []byte) storage.Blob {
 // IsBrief reports whether a page's signature blob is a [Brief].
 func IsBrief(hash storage.Hash) bool { return strings.HasSuffix(string(hash), briefMark) }
 
+// SignatureSource returns the blob that gives a page's signature: the signature itself, or if that is a [Brief] the text to sign.
+func SignatureSource(blobs storage.PageBlobs) (hash storage.Hash, isText bool) {
+	if IsBrief(blobs.Signature) {
+		return blobs.Text, true
+	}
+	return blobs.Signature, false
+}
+
 // SameSignature reports whether two pages have the same signature, or both have none.
 func SameSignature(a, b storage.PageBlobs) bool {
 	return shape.SignatureKey(a.Signature) == shape.SignatureKey(b.Signature)

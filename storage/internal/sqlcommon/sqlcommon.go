@@ -24,11 +24,11 @@ type Row interface{ Scan(columns ...any) error }
 
 // ScanPage reads a page from its URL, its final URL and the [PageColumns].
 func ScanPage(row Row, page *storage.Page) error {
-	return ScanPageWith(row, page, func(rest string) ([]byte, error) { return []byte(rest), nil })
+	return ScanPageWith(row, page, func(rest []byte) ([]byte, error) { return rest, nil })
 }
 
 // ScanPageWith is [ScanPage] for a row with more columns, from which and from p.rest whole makes the page's JSON.
-func ScanPageWith(row Row, page *storage.Page, whole func(rest string) ([]byte, error), more ...any) error {
+func ScanPageWith(row Row, page *storage.Page, whole func(rest []byte) ([]byte, error), more ...any) error {
 	var graph storage.Graph
 	var rest, graphRest []byte
 	err := row.Scan(slices.Concat([]any{
@@ -41,7 +41,7 @@ func ScanPageWith(row Row, page *storage.Page, whole func(rest string) ([]byte, 
 	if err != nil {
 		return err
 	}
-	pageRest, err := whole(string(rest))
+	pageRest, err := whole(rest)
 	if err != nil {
 		return err
 	}

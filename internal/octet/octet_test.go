@@ -40,3 +40,10 @@ func TestIndexEitherFindsTheFirstAtAnyPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestBetweenIncludesBothEndsAndOnlyASCII(t *testing.T) {
+	marks := Load("@AMZ[\xc1\xdaa").Between('A', 'Z')
+	if marks != 0x80808000 || marks.Count() != 3 {
+		t.Errorf("got %x, with a count of %d", marks, marks.Count())
+	}
+}

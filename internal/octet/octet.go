@@ -22,18 +22,24 @@ const (
 )
 
 // Load returns the octet that s starts with.
-func Load(s []byte) Octet { return Octet(binary.LittleEndian.Uint64(s)) }
+func Load[S string | []byte](s S) Octet { return Octet(binary.LittleEndian.Uint64([]byte(s[:Size]))) }
 
 // Below marks the bytes under a limit of at most 128.
 func (o Octet) Below(limit byte) Marks {
 	return Marks(^(o&^tops + Octet(0x80-limit)*ones | o) & tops)
 }
 
+// Between marks the bytes from one ASCII character to another.
+func (o Octet) Between(first, last byte) Marks { return o.Below(last+1) &^ o.Below(first) }
+
 // Equal marks the bytes that are c.
 func (o Octet) Equal(c byte) Marks { return (o ^ Octet(c)*ones).Below(1) }
 
 // First returns the index of the first marked byte, or [Size] if there is none.
 func (m Marks) First() int { return bits.TrailingZeros64(uint64(m)) / 8 }
+
+// Count returns how many bytes are marked.
+func (m Marks) Count() int { return bits.OnesCount64(uint64(m)) }
 
 // IndexEither returns the index of the first a or b in s at or after from, or else the length of s.
 func IndexEither(s []byte, from int, a, b byte) int {

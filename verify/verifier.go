@@ -202,7 +202,7 @@ func (v *Verifier) Read(ctx context.Context, site, url string) (*archive.Crawl, 
 }
 
 // businessVersion must rise whenever a page would give other details, or unchanged pages keep their old ones.
-const businessVersion = 1
+const businessVersion = 2
 
 // BusinessExtractor returns the extractor that reads a page's address, phone number and opening hours. A site
 // read has it already. Add it to any other crawl's [sitewalk.Wiring], and the audit and the facts use its result.

@@ -9,7 +9,7 @@ import (
 )
 
 type postcodeForm struct {
-	// shape has A for a capital, 9 for a digit and X for either.
+	// shape has A for a capital, 9 for a digit and X for either. Any other character stands for itself.
 	shape   string
 	regions []string
 	// precedesTown is true if the town follows it, and needsState if a state of its region comes before it.
@@ -28,7 +28,7 @@ var postcodeForms = func() (forms []postcodeForm) {
 	}
 	add(postcodeForm{}, "GB", "A9 9AA", "A9X 9AA", "AA9 9AA", "AA9X 9AA", "AA99AA", "AA9X9AA")
 	add(postcodeForm{}, "CA", "A9A 9A9", "A9A9A9")
-	add(postcodeForm{}, "IE", "A9X AXXX", "A99AXXX")
+	add(postcodeForm{}, "IE", "A99 AXXX", "D6W AXXX", "A99AXXX")
 	add(postcodeForm{needsState: true}, "US", "99999-9999", "99999")
 	add(postcodeForm{needsState: true}, "AU", "9999")
 	add(postcodeForm{}, "BR", "99999-999", "99.999-999")
@@ -48,7 +48,7 @@ func hasShape(p prose.Text, start int, shape string) bool {
 	for i := range len(shape) {
 		c, want := p.ByteAt(start+i), shape[i]
 		fits := prose.IsDigit(c) && (want == '9' || want == 'X') ||
-			prose.IsUpper(c) && (want == 'A' || want == 'X') || want < '0' && c == want
+			prose.IsUpper(c) && (want == 'A' || want == 'X') || c == want
 		if !fits {
 			return false
 		}

@@ -33,6 +33,7 @@ var statedInText = []struct {
 	{Address, "2nd Floor, 14-16 St John's Road, Tunbridge Wells, Kent, TN4 9NP", ""},
 	{Address, "7 The Shambles, York YO1 7LZ", ""},
 	{Address, "12 Baggot Street Lower, Dublin 2, D02 X285", ""},
+	{Address, "12 Terenure Road, Dublin, D6W X285", ""},
 	{Address, "Main Street, Dingle, Co. Kerry, V92 A3C4, Ireland", ""},
 	{Address, "Shop 3/12 Smith St, Fitzroy VIC 3065", ""},
 	{Address, "Level 2, 45 George Street\nSydney NSW 2000\nAustralia", ""},
@@ -243,6 +244,7 @@ func TestLookalikesAreNotDetails(t *testing.T) {
 		"Results\nSat 2-1\nSun 3-0\nWed 1-4", "US Open\nMonday: 6-4 6-2\nTuesday: 7-6 6-1", "Weather\nMon 12-18\nTue 11-17\nWed 9-15",
 		"Our open source monitor runs 24/7.", "Open a ticket 24/7", "Estimated delivery: Tuesday - Thursday, 8am - 6pm",
 		"Polls are open from 7am to 10pm on Thursday.", "Booking is open on Friday from 9am", "Open daily from 9.50 €",
+		"HOWEVER CAUSED, ARISING IN\nANY WAY\nOUT OF THE USE OF THIS SOFTWARE\nW3C C14N test suite",
 	} {
 		if got := valuesIn(text); got != nil {
 			t.Errorf("%q states %q", text, got)

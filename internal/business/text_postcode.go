@@ -75,7 +75,7 @@ func postcodeAt(p prose.Text, number prose.Token) (postcode, bool) {
 		return postcode{}, false
 	}
 	for _, form := range postcodeForms {
-		if isLettered != (form.shape[0] == 'A') || !hasShape(p, start, form.shape) {
+		if isLettered != prose.IsUpper(form.shape[0]) || !hasShape(p, start, form.shape) {
 			continue
 		}
 		code := postcode{form, start, start + len(form.shape)}

@@ -116,7 +116,7 @@ func (n wordRun) likelyStreet(code postcode) (street, bool) {
 		next := n[i+1]
 		previous := n.at(i - 1)
 		startsName := next.IsSpaced() && next.canNameStreet() && !previous.is(streetLast) && i < last-1
-		isType := n[i].is(streetLast) || n[i].is(building) && code.shape[0] == 'A'
+		isType := n[i].is(streetLast) || n[i].is(building) && code.isLettered()
 		switch {
 		case n[i].isHouseNumber() && (startsName || n[i].follows() && previous.is(unit|numberSign)):
 			if previous.is(direction) && n.at(i-2).isHouseNumber() { // 55 E 200 S

@@ -18,6 +18,9 @@ type postcodeForm struct {
 	isGeneric bool
 }
 
+// isLettered reports whether it starts with a letter.
+func (f postcodeForm) isLettered() bool { return prose.IsUpper(f.shape[0]) }
+
 // postcodeForms are tried in order.
 var postcodeForms = func() (forms []postcodeForm) {
 	add := func(form postcodeForm, regions string, shapes ...string) {
@@ -75,7 +78,7 @@ func postcodeAt(p prose.Text, number prose.Token) (postcode, bool) {
 		return postcode{}, false
 	}
 	for _, form := range postcodeForms {
-		if isLettered != prose.IsUpper(form.shape[0]) || !hasShape(p, start, form.shape) {
+		if isLettered != form.isLettered() || !hasShape(p, start, form.shape) {
 			continue
 		}
 		code := postcode{form, start, start + len(form.shape)}

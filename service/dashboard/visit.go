@@ -172,7 +172,7 @@ var templates = sync.OnceValue(func() *template.Template {
 })
 
 var assets = sync.OnceValue(func() look.Assets {
-	return look.NewAssets(look.Join(files, "styles", "frame", "forms", "lists"), look.Join(files, "scripts", "live"),
+	return look.NewAssets(look.Join(files, "styles", "frame", "forms", "lists", "settings"), look.Join(files, "scripts", "live"),
 		"connect-src 'self'; form-action 'self'; "+frameAncestors)
 })
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -168,9 +169,9 @@ func TestBuildsThatAreAlwaysCancelledStillFinish(t *testing.T) {
 	slow, crawl := f.reopened(f.crawl(glossary(1200, 2).routes()), watched{Storage: f.store, onBlobs: func() { afterRead() }})
 	for attempt := 1; ; attempt++ {
 		ctx, cancel := context.WithCancel(t.Context())
-		reads := 0
+		var reads atomic.Int32 // Several workers read at once.
 		afterRead = func() {
-			if reads++; reads == patience {
+			if reads.Add(1) == patience {
 				cancel()
 			}
 		}

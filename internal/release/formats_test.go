@@ -15,7 +15,6 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/report"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -129,8 +128,8 @@ func answerFrom(t *testing.T, store storage.Storage) {
 
 func crawlInto(t *testing.T, store storage.Storage) {
 	ctx := t.Context()
-	asked := must(storeio.Options[sitewalk.Options](&must(archive.New(store).Crawl(ctx, paused, 1))(t).Crawl))(t)
-	again, resumed := must(crawlDemo(ctx, t, store, shop, 0))(t), must(crawlDemo(ctx, t, store, paused, asked.MaxTextBytes))(t)
+	again := crawlDemo(t, store, shop, 0, verify.BusinessExtractor())
+	resumed := resume(t, store)
 	if resumed.ID != 1 || resumed.Counts.Total() != again.Counts.Total() || !resumed.Complete {
 		t.Errorf("the interrupted crawl went on as crawl %d with %+v, want 1 with %+v", resumed.ID, resumed.Counts, again.Counts)
 	}

@@ -21,8 +21,10 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
+	"github.com/sitewalk-go/sitewalk/internal/business"
 	"github.com/sitewalk-go/sitewalk/internal/demo"
 	"github.com/sitewalk-go/sitewalk/internal/fetch/pipes"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/cruxtest"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/dnstest"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
@@ -100,10 +102,19 @@ const (
 )
 
 // crawlDemo crawls as the sample's service does, so that it resumes and reuses that one's crawls.
-func crawlDemo(ctx context.Context, t *testing.T, store storage.Storage, site string, maxText int) (*archive.Crawl, error) {
+func crawlDemo(t *testing.T, store storage.Storage, site string, maxText int, details sitewalk.Extractor) *archive.Crawl {
 	wiring := demoWiring(t)
-	wiring.Extractors = []sitewalk.Extractor{verify.BusinessExtractor()}
-	return must(sitewalk.New(store, sitewalk.Options{MaxTextBytes: maxText}))(t).With(wiring).CrawlAs(ctx, site, home)
+	wiring.Extractors = []sitewalk.Extractor{details}
+	crawler := must(sitewalk.New(store, sitewalk.Options{MaxTextBytes: maxText}))(t)
+	return must(crawler.With(wiring).CrawlAs(t.Context(), site, home))(t)
+}
+
+// resume goes on with a sample's interrupted crawl. That takes the text limit and the extractor's version that it began with.
+func resume(t *testing.T, store storage.Storage) *archive.Crawl {
+	interrupted := must(archive.New(store).Crawl(t.Context(), paused, 1))(t)
+	asked := must(storeio.Options[sitewalk.Options](&interrupted.Crawl))(t)
+	details := verify.BusinessExtractor().WithVersion(interrupted.Analyzers[business.ExtractorName])
+	return crawlDemo(t, store, paused, asked.MaxTextBytes, details)
 }
 
 // fill stores some of everything.

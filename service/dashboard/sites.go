@@ -102,8 +102,6 @@ type sitesPage struct {
 	Filter string
 	Sites  []*site
 	Pager  pager
-	// Busy is true if the status of any site on the page is about to change.
-	Busy bool
 }
 
 func showSites(v *visit, _ *site) error {
@@ -128,7 +126,7 @@ func showSites(v *visit, _ *site) error {
 		case err == nil:
 			v.findCounted(s)
 			p.Sites = append(p.Sites, s)
-			p.Busy = p.Busy || s.Status.Live()
+			p.Refresh = p.Refresh || s.Status.Live()
 		case !errors.Is(err, storage.ErrNotFound): // One may be removed meanwhile.
 			return err
 		}

@@ -7,7 +7,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/crawl/check"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // maxGuestWait is the longest that a check waits between two requests to an outside host, and on one that only fails.
@@ -40,13 +39,9 @@ func (k *checker) givenUp(hop check.Hop) *check.Answer {
 	h := k.health(hop.URL, nil)
 	tooMany, tooLong := h.failures >= k.options.MaxRefusals, h.lost > maxGuestWait
 	if tooMany && (tooLong || !hop.Insist) || tooLong && !h.answered && !k.scope.HasHost(hop.URL) {
-		return check.Unasked(hostGivenUp(hop.URL), h.last)
+		return check.Unasked(hostGivenUp(hop.URL, h.last.Failure.Reason), h.last)
 	}
 	return nil
-}
-
-func hostGivenUp(url string) *fetch.Failure {
-	return fetch.Failf(storage.ReasonHostGivenUp, "%s kept failing or refusing, and was given up on", urls.Host(url))
 }
 
 // noteHealth counts a host's failures in a row, and pauses after each unless it has been down for days.

@@ -147,7 +147,7 @@ func (k *checker) mark(ctx context.Context, url string) context.Context {
 // exchange sends one request through its host's gate, and shows the answer to the network.
 func (k *checker) exchange(ctx context.Context, req fetch.Request) (*fetch.Response, *check.Answer, error) {
 	if k.health(req.URL, nil).wantsRest {
-		return notSent(req)
+		return notSent(req, storage.ReasonThrottled)
 	}
 	// A cookie's Domain, and its blindness to ports and schemes, would take the site's further than its secret headers go.
 	req.Cookies = req.Cookies.SetBy(func(from string) bool {
@@ -158,7 +158,7 @@ func (k *checker) exchange(ctx context.Context, req fetch.Request) (*fetch.Respo
 	started := k.network.Now()
 	resp, err := k.attemptInTurn(route.Trace(k.mark(ctx, req.URL)), req)
 	if errors.Is(err, errGivenUp) {
-		return notSent(req)
+		return notSent(req, k.host(req.URL).gate.failure())
 	}
 	if err != nil {
 		return nil, nil, err
@@ -192,7 +192,8 @@ func judgeThrottling(resp *fetch.Response) hosthealth.Verdict {
 	return hosthealth.Judge(resp, false)
 }
 
-func notSent(req fetch.Request) (*fetch.Response, *check.Answer, error) {
-	failure := hostGivenUp(req.URL)
+// notSent is the answer of a host that has refused too often, or asked for too long a pause.
+func notSent(req fetch.Request, why storage.Reason) (*fetch.Response, *check.Answer, error) {
+	failure := hostGivenUp(req.URL, why)
 	return &fetch.Response{Failure: failure}, &check.Answer{Failure: failure}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
@@ -39,6 +40,8 @@ type siteClient struct {
 	once bool
 	// sendRobots, if set, makes the requests for robots.txt files and for what they redirect to.
 	sendRobots func(context.Context, fetch.Request) (*fetch.Response, error)
+	// givenUpFor is how the first host that was given up on last failed.
+	givenUpFor atomic.Pointer[storage.Reason]
 
 	mu    sync.Mutex
 	hosts map[string]*host

@@ -151,6 +151,9 @@ func (r *run) write(batch storage.Batch) []storage.Page {
 	for reason := range r.frontier.dropped {
 		r.journal.RecordUnread(reason)
 	}
+	if why := r.givenUpFor.Load(); why != nil {
+		r.journal.Crawl.GivenUpFor = *why
+	}
 	r.journal.Write(batch)
 	return batch.Pages
 }

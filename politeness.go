@@ -13,6 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/crawl/hosthealth"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 const (
@@ -27,6 +28,9 @@ type backoff struct {
 	clean       int // responses since the limit last changed
 	strikes     int // rounds of refusals since the last clean response
 	pausedUntil time.Time
+	pauseCause  PauseCause
+	// lastFailure is how the latest refusal failed.
+	lastFailure storage.Reason
 	// round counts all strikes. Requests in flight together make one strike between them, and clear none.
 	round int
 	// lastServed is the latest request to have had a clean response.
@@ -71,7 +75,10 @@ func (b *backoff) observe(o *Options, v hosthealth.Verdict, a admission, now tim
 	if over(asked, o.MaxRetryAfter) {
 		asked = o.MaxRetryAfter
 	}
-	b.pausedUntil = hostqueue.Latest(b.pausedUntil, now.Add(max(pause, asked)))
+	b.lastFailure = v.Reason
+	if until := now.Add(max(pause, asked)); until.After(b.pausedUntil) {
+		b.pausedUntil, b.pauseCause = until, backoffCause(v.Reason, asked >= pause)
+	}
 }
 
 // doubled returns the nth pause of a series that starts with the given one.
@@ -106,8 +113,8 @@ type gate struct {
 
 var errGivenUp = errors.New("the host was given up on")
 
-// enter waits until a request may start. Unless it fails, the caller must call leave.
-func (g *gate) enter(ctx context.Context, probe bool) (admission, error) {
+// enter waits until a request may start, and tells paused of each long wait. Unless it fails, the caller must call leave.
+func (g *gate) enter(ctx context.Context, probe bool, paused func(Pause)) (admission, error) {
 	if !probe {
 		select {
 		case g.nextInLine <- struct{}{}:
@@ -118,7 +125,7 @@ func (g *gate) enter(ctx context.Context, probe bool) (admission, error) {
 	for ctx.Err() == nil {
 		g.mu.Lock()
 		now, changed := time.Now(), g.changed
-		var timer <-chan time.Time
+		var pause Pause
 		var turnChanged <-chan struct{}
 		switch {
 		case g.strikes >= g.options.MaxRefusals:
@@ -126,9 +133,9 @@ func (g *gate) enter(ctx context.Context, probe bool) (admission, error) {
 			return admission{}, errGivenUp
 		case g.inFlight >= g.allowed(g.options) || g.probing && !probe:
 		case now.Before(g.pausedUntil):
-			timer = time.After(g.pausedUntil.Sub(now))
+			pause = Pause{Cause: g.pauseCause, Until: g.pausedUntil}
 		case g.gap > 0 && g.pace.TokensAt(now) < 1:
-			timer = time.After(time.Duration((1-g.pace.TokensAt(now))*float64(g.gap)) + 1)
+			pause = g.gapPause(now)
 		default:
 			a, wait, err := g.admit(ctx, now)
 			if wait == nil {
@@ -136,8 +143,16 @@ func (g *gate) enter(ctx context.Context, probe bool) (admission, error) {
 				return a, err
 			}
 			turnChanged = wait
+			pause = Pause{Cause: PauseInherited, Until: g.member.QuietUntil()}
 		}
 		g.mu.Unlock()
+		if pause.Until.Sub(now) >= minPause {
+			paused(pause)
+		}
+		var timer <-chan time.Time
+		if pause.Until.After(now) {
+			timer = time.After(time.Until(pause.Until))
+		}
 		select {
 		case <-timer:
 		case <-changed:
@@ -149,16 +164,16 @@ func (g *gate) enter(ctx context.Context, probe bool) (admission, error) {
 }
 
 // enterAsGuest is enter for a host outside the crawl's scope, which gets one such request at a time.
-func (g *gate) enterAsGuest(ctx context.Context, probe bool) (admission, error) {
+func (g *gate) enterAsGuest(ctx context.Context, probe bool, paused func(Pause)) (admission, error) {
 	if probe { // It cannot wait for the seat, whose holder may be waiting for it.
-		return g.enter(ctx, probe)
+		return g.enter(ctx, probe, paused)
 	}
 	select {
 	case g.guestSeat <- struct{}{}:
 	case <-ctx.Done():
 		return admission{}, context.Cause(ctx)
 	}
-	a, err := g.enter(ctx, probe)
+	a, err := g.enter(ctx, probe, paused)
 	if err != nil {
 		<-g.guestSeat
 		return a, err
@@ -207,6 +222,13 @@ func (g *gate) sharePace() time.Time {
 	quietUntil := hostqueue.Latest(g.pausedUntil, g.gapFrom.Add(g.gap))
 	g.member.SetPace(hostqueue.Pace{QuietUntil: quietUntil, Gap: g.gap, Limit: g.limit})
 	return quietUntil
+}
+
+// failure returns how the host last failed.
+func (g *gate) failure() storage.Reason {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.lastFailure
 }
 
 // update changes the gate and wakes whoever is waiting.

@@ -12,6 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -38,7 +39,7 @@ func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool)
 			}
 		}
 		if errors.Is(err, errGivenUp) {
-			last.Failure = fetch.Failf(storage.ReasonHostGivenUp, "%s kept refusing and was given up on", urls.Host(req.URL)).After(last.Failure)
+			last.Failure = c.giveUp(req.URL).After(last.Failure)
 			return last, nil
 		}
 		if err != nil || final {
@@ -48,6 +49,17 @@ func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool)
 		_ = fetch.Sleep(ctx, doubled(c.options.Backoff, attempt)) // The gate sees the context end.
 		previous = a
 	}
+}
+
+// giveUp returns the failure of a URL whose host is no longer asked, and notes why for the crawl's record.
+func (c *siteClient) giveUp(url string) *fetch.Failure {
+	why := c.host(url).gate.failure()
+	c.givenUpFor.CompareAndSwap(nil, &why)
+	return hostGivenUp(url, why)
+}
+
+func hostGivenUp(url string, why storage.Reason) *fetch.Failure {
+	return fetch.Failf(storage.ReasonHostGivenUp, "%s %s", urls.Host(url), assess.GivenUp(why))
 }
 
 func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool) (*fetch.Response, hosthealth.Verdict, admission, error) {
@@ -73,7 +85,12 @@ func (c *siteClient) attemptAs(
 	if IsOutsideCheck(ctx) {
 		enter = host.gate.enterAsGuest
 	}
-	a, err = enter(ctx, probe)
+	a, err = enter(ctx, probe, func(pause Pause) {
+		if c.wiring.Paused != nil && !IsOutsideCheck(ctx) {
+			pause.Host = urls.Host(req.URL)
+			c.wiring.Paused(pause)
+		}
+	})
 	if err != nil {
 		return nil, v, a, err
 	}

@@ -66,6 +66,9 @@ type Wiring struct {
 	// Requested is called after each request, from many goroutines. Those for robots.txt, sitemaps,
 	// redirects and retries count too. Default: none.
 	Requested func(Request)
+	// Paused is called when a request to the site has to wait a second and a half or more, from many goroutines. It may be
+	// told of one pause several times. Default: none.
+	Paused func(Pause)
 	// Authorize is asked before the crawl starts, and before and after each wait for a request,
 	// from many goroutines. An error means no, unless it matches [ErrHalt]. It is asked about robots.txt too,
 	// and a no makes the crawl incomplete, so choose URLs with Follow.

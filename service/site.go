@@ -117,6 +117,19 @@ func (s *Site) State() State {
 	}
 }
 
+// Pause returns why the site's crawl is making no requests at this moment, or nil.
+func (s *Site) Pause() *sitewalk.Pause {
+	job := s.Job
+	if job == nil || job.Cancelled || job.Pass != "" || job.Phase == sitewalk.PhaseAnalyzing {
+		return nil
+	}
+	// One gap follows another, and word of the next takes a heartbeat or two.
+	if time.Since(job.Pause.Until) >= min(job.Pause.Gap, 2*heartbeat) {
+		return nil
+	}
+	return &job.Pause
+}
+
 func reached(due, now time.Time) bool { return !due.IsZero() && !due.After(now) }
 
 // JobKind is why a site is crawled.
@@ -144,6 +157,8 @@ type Job struct {
 	Pass      Pass           `json:"pass,omitempty"`
 	Counts    storage.Counts `json:"counts"`
 	Remaining int            `json:"remaining"`
+	// Pause is the latest in its requests, and may be over; see [Site.Pause].
+	Pause sitewalk.Pause `json:"pause,omitzero"`
 	// Checks is how far the checks of assets and outside links have got, once they have begun.
 	Checks []storage.CheckSummary `json:"checks,omitempty"`
 	// UtilityPages is how many of the OK pages are utility pages. That is known once there is a Pass.

@@ -33,6 +33,16 @@ func (s *slice) wiring(ctx context.Context, stop context.CancelCauseFunc) sitewa
 			host.Requested(request)
 		}
 	}
+	wiring.Paused = func(pause sitewalk.Pause) {
+		s.locked(func() {
+			if pause.Until.After(s.job.Pause.Until) {
+				s.job.Pause = pause
+			}
+		})
+		if host.Paused != nil {
+			host.Paused(pause)
+		}
+	}
 	wiring.Progress = func(progress sitewalk.Progress) {
 		if err := s.observe(ctx, progress); err != nil {
 			stop(err)

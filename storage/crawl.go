@@ -39,7 +39,10 @@ type Crawl struct {
 	Complete bool `json:"complete"`
 	// Incomplete lists what kept it from doing so, in alphabetical order.
 	Incomplete []Reason `json:"incomplete,omitempty"`
-	// Hidden lists, likewise, why it left URLs on the site unread by design:
+	// GivenUpFor is how the host of a [ReasonHostGivenUp] last failed: [ReasonThrottled] or [ReasonChallenge] if it was
+	// refusing, and a reason such as [ReasonConnection] if it was down. Crawls of early releases have none.
+	GivenUpFor Reason `json:"given_up_for,omitempty"`
+	// Hidden lists, in alphabetical order, why it left URLs on the site unread by design:
 	// [ReasonRobots], [ReasonExcluded] or a trap. Those do not make it incomplete, but
 	// what they link to is unknown. Patterns that left out only utility URLs hide nothing.
 	Hidden []Reason `json:"hidden,omitempty"`

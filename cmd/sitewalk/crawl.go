@@ -221,6 +221,7 @@ func (a *app) fetch(ctx context.Context, store storage.Storage, job crawlJob, co
 		collector.Expect(now.Counts.OK)
 		progress.Update(now)
 	}
+	config.Wiring.Paused = progress.Paused
 	if len(config.Options.Include) > 0 { // To hear of a pattern that needs --host.
 		config.Wiring.Logger = a.warnings()
 	}

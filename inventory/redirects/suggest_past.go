@@ -75,7 +75,7 @@ func readPast(ctx context.Context, site *newSite, options SuggestOptions) (*past
 	}
 	if !site.Crawl.Complete {
 		p.caveatf("Crawl %d is incomplete (%s), so it may lack the best targets.",
-			site.Crawl.ID, textutil.List(assess.Shortfalls(site.Crawl.Incomplete)))
+			site.Crawl.ID, textutil.List(assess.ShortfallsOf(&site.Crawl.Crawl)))
 	}
 	for i, crawl := range earlier {
 		s, err := openSnapshot(ctx, site.Store, crawl)

@@ -34,7 +34,7 @@ func Failure(result *storage.CheckResult) string {
 		storage.ReasonThrottled:        "the server limits requests",
 		storage.ReasonChallenge:        "a firewall challenged the request",
 		storage.ReasonProxy:            "the proxy gave no answer from the host",
-		storage.ReasonHostGivenUp:      "the host kept refusing requests",
+		storage.ReasonHostGivenUp:      "the host was given up on, as it kept failing or refusing",
 		storage.ReasonLoginWall:        "it redirects to a page for signing in or consenting",
 		storage.ReasonSignedOut:        "the crawler's session had ended",
 		storage.ReasonSignedURL:        "it was not found, but its signature may have expired",

@@ -100,10 +100,10 @@ func httpRules() []Rule {
 			})
 		}, NoContent: true,
 	}, {
-		ID: "http.refused", Severity: Warning, Title: "The crawler was turned away", Local: true, Minimal: true,
-		When:  "The host throttled or challenged the crawler, so URLs went unread.",
+		ID: "http.refused", Severity: Warning, Title: "The host was down or turned the crawler away", Local: true, Minimal: true,
+		When:  "The host throttled or challenged the crawler, or went down, so URLs went unread.",
 		Why:   "Those URLs are not audited, and other crawlers may be turned away too.",
-		Fix:   "Allow the crawler in the firewall, or crawl with a longer gap between requests.",
+		Fix:   "If it was down, crawl again. Otherwise allow the crawler in the firewall, or leave a longer gap between requests.",
 		Check: perRecord(checkRefused),
 	}, softNotFoundLinkRule()}
 }
@@ -194,6 +194,8 @@ func checkRefused(p *Pass, r *Record) {
 		why := host + " turned the crawler away"
 		if r.Reason == storage.ReasonProxy {
 			why = "the crawler's proxy gave no answer from " + host
+		} else if r.Reason == storage.ReasonHostGivenUp {
+			why = host + " " + assess.GivenUp(p.Crawl().GivenUpFor)
 		}
 		p.Report(Fault{URL: r.URL, Message: why + ", so the URL was not read", Evidence: r.Detail, Cause: host})
 	}

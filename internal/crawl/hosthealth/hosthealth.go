@@ -29,6 +29,8 @@ type Verdict struct {
 	// Refusal is true if the host should be left alone for a while.
 	Refusal    bool
 	RetryAfter time.Duration
+	// Reason is how it failed.
+	Reason storage.Reason
 	// Attempts is how often a URL that answers so is tried in all.
 	Attempts int
 	// MaxFailedURLs is how many URLs in a row may fail so while only one page is known to load,
@@ -59,6 +61,7 @@ func Judge(resp *fetch.Response, probe bool) Verdict {
 	default:
 		return Verdict{}
 	}
+	v.Reason = resp.Problem().Reason
 	return v
 }
 

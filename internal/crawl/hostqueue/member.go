@@ -83,7 +83,7 @@ type Member struct {
 	lifetime time.Duration
 
 	mu      sync.Mutex
-	changed chan struct{} // closed and replaced when a turn begins, or cannot
+	changed chan struct{} // closed and replaced when a turn begins, cannot, or is put off
 	err     error         // why it cannot, until a caller has been told
 	wanted  bool          // a request is waiting for a turn
 	turn    *heldTurn     // nil unless it has one
@@ -91,6 +91,8 @@ type Member struct {
 	inFlight int
 	lastEnd  time.Time
 	pace     Pace
+	// quietUntil is the end of the latest long pause that the queue has had it wait for.
+	quietUntil time.Time
 	// expires is the ticket's as last written, and zero if there is none.
 	expires time.Time
 	// leaving is set from the end of a turn until that is written, with the turn's overrun.
@@ -153,6 +155,13 @@ func (m *Member) Start(ctx context.Context) (Turn, <-chan struct{}, error) {
 		m.wakeUp()
 	}
 	return Turn{}, m.changed, nil
+}
+
+// QuietUntil returns when the latest long pause ends that has kept the member from its turn.
+func (m *Member) QuietUntil() time.Time {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.quietUntil
 }
 
 // End says that a request has ended. What it showed of the host must have been given to [Member.SetPace].
@@ -227,6 +236,10 @@ func (m *Member) endTurn() {
 func (m *Member) announce(err error) {
 	m.wanted = false
 	m.err = err
+	m.notify()
+}
+
+func (m *Member) notify() {
 	close(m.changed)
 	m.changed = make(chan struct{})
 }

@@ -222,6 +222,10 @@ func (m *Member) afterUpdate(q *queue, err error) <-chan time.Time {
 	m.expires = q.Tickets[place].Expires.Round(0) // By the wall clock, which goes on while a machine sleeps.
 	if m.turn == nil {
 		if wait := m.untilTurn(q, place, now); wait > 0 {
+			if q.QuietUntil.Sub(now) > minTurn && !q.QuietUntil.Equal(m.quietUntil) {
+				m.quietUntil = q.QuietUntil
+				m.notify()
+			}
 			return time.After(min(wait, renewal))
 		}
 		if !now.Before(m.expires) {

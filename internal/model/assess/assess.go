@@ -126,7 +126,12 @@ func (s *survey) shrinkage(expected int) string {
 }
 
 func describeMissed(crawl *storage.Crawl, read, missed int, failures string) string {
-	shortfalls := Shortfalls(slices.DeleteFunc(slices.Clone(crawl.Incomplete), isSetting))
+	var shortfalls []string
+	for _, reason := range crawl.Incomplete {
+		if !isSetting(reason) {
+			shortfalls = append(shortfalls, ShortfallOf(crawl, reason))
+		}
+	}
 	why := JoinReasons(textutil.List(shortfalls), failures)
 	return fmt.Sprintf("it read %s and missed %s: %s", textutil.Plural(read, "page"), textutil.Number(missed), why)
 }
@@ -149,7 +154,7 @@ func whyPartial(crawl *storage.Crawl, refusals int) string {
 	case IsSignedOut(crawl):
 		return Shortfall(storage.ReasonSignedOut)
 	case slices.Contains(crawl.Incomplete, storage.ReasonHostGivenUp) && (refusals > 0 || crawl.Counts.Refused == 0):
-		return Shortfall(storage.ReasonHostGivenUp)
+		return ShortfallOf(crawl, storage.ReasonHostGivenUp)
 	case crawl.Counts.OK == 0 && !IsList(crawl):
 		return "it read no page"
 	case refusals > crawl.Counts.OK:
@@ -248,7 +253,7 @@ func (r *Report) explain(crawl *storage.Crawl, blocksOnlyUs bool) {
 	case r.Standing == storage.StandingSuspect:
 		r.Missed = "the crawl is not taken for the site, as " + r.Reason
 	case len(crawl.Incomplete) > 0:
-		r.Missed = "the crawl is incomplete: " + textutil.List(Shortfalls(crawl.Incomplete))
+		r.Missed = "the crawl is incomplete: " + textutil.List(ShortfallsOf(crawl))
 	default:
 		r.Missed = cmp.Or(r.RecentFailures(home), r.Reason)
 	}

@@ -238,7 +238,7 @@ func Shortfall(reason storage.Reason) string {
 		storage.ReasonThrottled:         "the server throttled the crawler",
 		storage.ReasonChallenge:         "a firewall challenged the crawler",
 		storage.ReasonProxy:             "the proxy gave no answer for some URLs",
-		storage.ReasonHostGivenUp:       "a host kept refusing and was given up on",
+		storage.ReasonHostGivenUp:       "a host " + GivenUp(""),
 		storage.ReasonRobotsUnreadable:  "a robots.txt could not be read",
 		storage.ReasonSitemapUnreadable: "a sitemap could not be read",
 		storage.ReasonPrivateAddress:    "a host has a private address",
@@ -247,6 +247,33 @@ func Shortfall(reason storage.Reason) string {
 		storage.ReasonAction:            "it does not request actions",
 		storage.ReasonURLList:           "it read only the listed URLs",
 	}[reason], strings.ReplaceAll(string(reason), "_", " "))
+}
+
+// GivenUp says what became of a host, by how it last failed, such as "went down and was given up on".
+func GivenUp(failure storage.Reason) string {
+	return cmp.Or(map[storage.Reason]string{
+		"":                      "kept failing or refusing",
+		storage.ReasonThrottled: "kept refusing",
+		storage.ReasonChallenge: "kept refusing",
+		storage.ReasonProxy:     "could not be reached through the proxy",
+	}[failure], "went down") + " and was given up on"
+}
+
+// ShortfallOf is [Shortfall] with what a crawl's record adds.
+func ShortfallOf(crawl *storage.Crawl, reason storage.Reason) string {
+	if reason == storage.ReasonHostGivenUp {
+		return "a host " + GivenUp(crawl.GivenUpFor)
+	}
+	return Shortfall(reason)
+}
+
+// ShortfallsOf is [ShortfallOf] for each reason why a crawl is incomplete.
+func ShortfallsOf(crawl *storage.Crawl) []string {
+	phrases := make([]string, len(crawl.Incomplete))
+	for i, reason := range crawl.Incomplete {
+		phrases[i] = ShortfallOf(crawl, reason)
+	}
+	return phrases
 }
 
 // Shortfalls is [Shortfall] for each of a crawl's reasons.

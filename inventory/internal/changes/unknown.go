@@ -116,7 +116,7 @@ func (c *Comparison) partlyCompared(ctx context.Context) ([]*model.Row, error) {
 	return model.Unique(cut), cmp.Or(errBefore, err)
 }
 
-func (s *Side) shortfall() string { return textutil.List(assess.Shortfalls(s.Crawl.Incomplete)) }
+func (s *Side) shortfall() string { return textutil.List(assess.ShortfallsOf(&s.Crawl.Crawl)) }
 
 // blindSpot returns why a crawl may have missed what the other would have seen. A URL that both were kept
 // from hides the same from both, and so does not count.

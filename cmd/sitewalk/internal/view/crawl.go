@@ -38,7 +38,7 @@ func Headline(crawl *archive.Crawl, elapsed time.Duration) string {
 	out := NewSheet(crawl.Home)
 	out.Line("Crawl %d of %s: %s in %.1f s", crawl.ID, crawl.Site, listing.PagesRead(&crawl.Crawl), elapsed.Seconds())
 	for _, reason := range crawl.Incomplete {
-		out.Line("Incomplete: %s", assess.Shortfall(reason)+remedies[reason])
+		out.Line("Incomplete: %s", assess.ShortfallOf(&crawl.Crawl, reason)+remedies[reason])
 	}
 	const advice = `It takes no earlier crawl's place. If the site really is so now, run "sitewalk accept --crawl %d".`
 	switch assessment := crawl.Assessment; {

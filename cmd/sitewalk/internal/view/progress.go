@@ -33,6 +33,8 @@ type Progress struct {
 
 	mu     sync.Mutex
 	latest sitewalk.Progress
+	// pausedUntil is the end of the last pause that it has told of.
+	pausedUntil time.Time
 }
 
 // StartProgress shows progress until Stop is called. With quiet it shows nothing.
@@ -75,6 +77,16 @@ func (p *Progress) Update(now sitewalk.Progress) {
 		p.say(fmt.Sprintf("Crawl %d of %s is under way.", now.Crawl, now.Site))
 	}
 	p.latest = now
+}
+
+// Paused tells of a pause that is long enough to look like a hang. The gap between two requests is none.
+func (p *Progress) Paused(pause sitewalk.Pause) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if pause.Gap == 0 && min(time.Until(pause.Until), pause.Until.Sub(p.pausedUntil)) > lineInterval {
+		p.pausedUntil = pause.Until
+		p.say("The crawl is " + listing.Pause(pause) + ".")
+	}
 }
 
 func (p *Progress) say(line string) {

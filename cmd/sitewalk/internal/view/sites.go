@@ -63,7 +63,9 @@ func SiteRow(site *service.Site) []string {
 			problem = cmp.Or(problem, "cancelled")
 		}
 	}
-	if at := site.NextTry(); !at.IsZero() {
+	if pause := site.Pause(); pause != nil {
+		problem = listing.Pause(*pause)
+	} else if at := site.NextTry(); !at.IsZero() {
 		problem = strings.TrimSuffix("next try at "+at.Local().Format(time.DateTime)+": "+problem, ": ")
 	}
 	return []string{

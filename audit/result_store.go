@@ -152,5 +152,8 @@ func save(ctx context.Context, store storage.Storage, crawl int64, result *Resul
 	}
 	parts := writer.Parts()
 	document.Packed.Sum = packed.Sum(parts)
-	return storeio.PutWithParts(ctx, store, result.Site, resultKey(crawl), crawl, document, parts)
+	if err := storeio.PutWithParts(ctx, store, result.Site, resultKey(crawl), crawl, document, parts); err != nil {
+		return err
+	}
+	return saveTally(ctx, store, result.Site, crawl, tallyOf(result))
 }

@@ -80,6 +80,25 @@ func (a *Auditor) Audit(ctx context.Context, crawl *archive.Crawl) (*Result, err
 // AuditAgainst is [Auditor.Audit] with a baseline of your choice, such as the crawl of the last
 // release, or with none if that is nil.
 func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Crawl) (*Result, error) {
+	result, err := a.against(ctx, crawl, baseline, nil)
+	if err == nil {
+		err = a.keepMisread(ctx, crawl, result)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !a.storesNothing {
+		err = save(ctx, a.store, crawl.ID, result)
+	}
+	if err != nil && !errors.Is(err, storage.ErrReadOnly) {
+		return nil, err
+	}
+	return result, waive(ctx, a.store, result)
+}
+
+// against runs the rules, and compares what they find with a baseline, if any. Causes are joined as they are in another
+// audit, which by default is the baseline's.
+func (a *Auditor) against(ctx context.Context, crawl, baseline *archive.Crawl, like *Result) (*Result, error) {
 	if baseline != nil && (baseline.Site != crawl.Site || baseline.ID >= crawl.ID) {
 		return nil, fmt.Errorf("%w baseline: crawl %d of %s does not come before crawl %d of %s",
 			sitewalk.ErrInvalid, baseline.ID, baseline.Site, crawl.ID, crawl.Site)
@@ -102,23 +121,11 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 	if err != nil {
 		return nil, err
 	}
-	result, err := a.run(s, before)
+	result, err := a.run(s, cmp.Or(like, before))
 	if err == nil && baseline != nil {
 		err = a.compare(ctx, s, result, before, baseline)
 	}
-	if err == nil {
-		err = a.keepMisread(ctx, crawl, result)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if !a.storesNothing {
-		err = save(ctx, a.store, crawl.ID, result)
-	}
-	if err != nil && !errors.Is(err, storage.ErrReadOnly) {
-		return nil, err
-	}
-	return result, waive(ctx, a.store, result)
+	return result, err
 }
 
 // compare sets a result against its baseline's stored audit, or else against one made for the purpose. The site has the

@@ -34,11 +34,7 @@ func (r *Result) predates(crawl *archive.Crawl) bool {
 // catchUp audits a crawl that was checked after its last audit, with the options and the baseline of that one. If that had
 // rules which only their program can run, it stays in the store for that program to replace.
 func catchUp(ctx context.Context, store storage.Storage, crawl *archive.Crawl, last *Result) (*Result, error) {
-	options, builtIn := last.Options, Rules()
-	options.Disable = those(options.Disable, func(pattern string) bool {
-		return slices.ContainsFunc(builtIn, func(rule Rule) bool { return matches(pattern, rule.ID) })
-	})
-	auditor, err := New(store, options)
+	auditor, err := last.builtInAuditor(store)
 	if err != nil {
 		return nil, err
 	}
@@ -54,4 +50,13 @@ func catchUp(ctx context.Context, store storage.Storage, crawl *archive.Crawl, l
 		return nil, err
 	}
 	return auditor.AuditAgainst(ctx, crawl, baseline)
+}
+
+// builtInAuditor returns one with the audit's options, less what they say of rules that are not built in.
+func (r *Result) builtInAuditor(store storage.Storage) (*Auditor, error) {
+	options, builtIn := r.Options, Rules()
+	options.Disable = those(options.Disable, func(pattern string) bool {
+		return slices.ContainsFunc(builtIn, func(rule Rule) bool { return matches(pattern, rule.ID) })
+	})
+	return New(store, options)
 }

@@ -80,12 +80,12 @@ func (o *overlay) moveHTML(body []byte) []byte {
 	return []byte(o.moves.rewrite(string(body)))
 }
 
-// copySettings brings in the waivers and fields of both sites, and the preview's segments or else the live site's.
+// copySettings brings in the waivers and fields of both sites, and the preview's segments and brand or else the live site's.
 func (o *overlay) copySettings(ctx context.Context) error {
 	var documents []storage.Document
 	taken := map[string]bool{}
 	for _, site := range o.sites {
-		for _, prefix := range []string{"sitewalk/waiver/", "sitewalk/segments"} {
+		for _, prefix := range []string{"sitewalk/waiver/", "sitewalk/segments", "sitewalk/brand"} {
 			for document, err := range storeio.RawDocuments(ctx, o.real, site, prefix) {
 				if err != nil {
 					return err

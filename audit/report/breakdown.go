@@ -19,6 +19,8 @@ type breakdown struct {
 	Families                    []family
 	UtilityURLs, UtilityRead    int
 	MoreTemplates, MoreFamilies int
+	// Command lists them all.
+	Command string
 }
 
 // part is a template or a segment. The script knows it by its Index.
@@ -43,6 +45,8 @@ type packedPart struct {
 	Name string `json:"name"`
 	// URLs has a bit for each of the data's URLs, the lowest first, which is set if it is in the part.
 	URLs []byte `json:"urls"`
+	// Command lists its findings.
+	Command string `json:"command,omitempty"`
 
 	has func(url string) bool
 }
@@ -58,7 +62,7 @@ func (v *view) loadBreakdown(ctx context.Context, s *site) error {
 	}
 	b := &breakdown{
 		MoreTemplates: max(len(found.Templates)-maxTemplates, 0), MoreFamilies: max(len(found.Families)-maxFamilies, 0),
-		UtilityURLs: s.census.Utility.Total(),
+		UtilityURLs: s.census.Utility.Total(), Command: s.commands.onCrawl("templates"),
 	}
 	for _, t := range first(found.Templates, maxTemplates) {
 		selection, err := segment.Select(ctx, s.store, s.crawl, segment.Filter{Template: t.Name})
@@ -88,6 +92,7 @@ func (v *view) loadBreakdown(ctx context.Context, s *site) error {
 }
 
 func (s *site) addPart(packed packedPart, pattern string, health audit.Health) part {
+	packed.Command = s.commands.onCrawl("findings --" + packed.Kind + " " + listing.ShellWord(packed.Name))
 	packed.Name = look.Quote(packed.Name)
 	s.parts = append(s.parts, packed)
 	return part{

@@ -24,6 +24,8 @@ type changes struct {
 	New, Resolved, Unconfirmed                 int
 	MaybeNew, NotJudged                        int
 	NewCauses, ResolvedCauses, NotJudgedCauses causeList
+	// Uncompared counts the rules whose findings are neither new nor resolved, as only their own program can run them.
+	Uncompared int
 }
 
 func (v *view) loadChanges(ctx context.Context, s *site) error {
@@ -42,7 +44,7 @@ func (v *view) loadChanges(ctx context.Context, s *site) error {
 	if baseline.State != storage.CrawlFinished || s.crawl.State != storage.CrawlFinished || s.isPart() {
 		return nil
 	}
-	if !v.Coverage.hasRoomFor("changes", max(baseline.Counts.OK, s.crawl.Counts.OK), maxComparedPages) {
+	if !v.Coverage.hasRoomFor("changes", s.changesCommand("changes"), max(baseline.Counts.OK, s.crawl.Counts.OK), maxComparedPages) {
 		return nil
 	}
 	found, err := inventory.New(s.store, inventory.Config{}).Changes(ctx, baseline, s.crawl)
@@ -54,6 +56,9 @@ func (v *view) loadChanges(ctx context.Context, s *site) error {
 
 func newChanges(s *site) *changes {
 	c := &changes{Baseline: listing.BaselineName(s.result), Unconfirmed: s.result.Unconfirmed}
+	if s.ownAudit != nil {
+		c.Uncompared = len(s.result.CustomRules())
+	}
 	var grown []audit.Cause
 	for _, cause := range s.result.Causes {
 		c.New += cause.New
@@ -82,8 +87,8 @@ type siteChanges struct {
 	Totals               []count
 	Top, Folded, Unknown []siteChange
 	Unlisted             int
-	// Baseline names the earlier crawl, and Flags choose the two for the command.
-	Baseline, Flags string
+	// Baseline names the earlier crawl, and Command lists all the changes.
+	Baseline, Command string
 }
 
 type siteChange struct {
@@ -104,11 +109,7 @@ type changedLink struct {
 }
 
 func newSiteChanges(s *site, found *inventory.Changes) *siteChanges {
-	c := &siteChanges{Changes: found, Baseline: listing.BaselineName(s.result)}
-	c.Flags = fmt.Sprintf("--crawl %d --baseline %d", s.result.Crawl, found.Before.ID)
-	if preview := s.crawl.Preview; preview != nil {
-		c.Flags += " --site " + listing.ShellWord(s.crawl.Site) + " --against " + listing.ShellWord(preview.Against)
-	}
+	c := &siteChanges{Changes: found, Baseline: listing.BaselineName(s.result), Command: s.changesCommand("changes --json")}
 	for _, total := range found.Counts {
 		c.Totals = append(c.Totals, count{changeLabel(total.Kind), total.Pages})
 	}
@@ -126,6 +127,15 @@ func newSiteChanges(s *site, found *inventory.Changes) *siteChanges {
 		}
 	}
 	return c
+}
+
+// changesCommand adds the flags that choose both crawls to a command's words.
+func (s *site) changesCommand(words string) string {
+	words += fmt.Sprintf(" --baseline %d", s.result.Baseline)
+	if preview := s.crawl.Preview; preview != nil {
+		words += " --against " + listing.ShellWord(preview.Against)
+	}
+	return s.commands.onCrawl(words)
 }
 
 func changeLabel(kind inventory.ChangeKind) string {

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -26,7 +25,7 @@ const (
 // unchecked is the line that says what the crawl did not request.
 type unchecked struct {
 	What string
-	// Command is empty if the crawl kept too little to be checked, or the report is hosted.
+	// Command is empty if the crawl kept too little to be checked, or the report has no commands.
 	Command string
 }
 
@@ -42,13 +41,8 @@ func newUnchecked(s *site) *unchecked {
 	return line
 }
 
-// checkCommand names no database, as the file may be sent to anyone. A hosted report has no command.
 func (s *site) checkCommand(checks ...storage.Check) string {
-	if s.hosted {
-		return ""
-	}
-	return fmt.Sprintf("sitewalk audit %s --site %s --crawl %d", listing.CheckFlag(checks...), listing.ShellWord(s.crawl.Site),
-		s.result.Crawl)
+	return s.commands.onCrawl("audit " + listing.CheckFlag(checks...))
 }
 
 // checks is what became of the assets and the outside links.
@@ -66,6 +60,8 @@ type checkCard struct {
 	// Shortfall says why it is worth running again, and Rerun what Command then does.
 	Shortfall, Command, Rerun string
 	Doubts                    []doubt
+	// Export is the command that lists every URL.
+	Export string
 }
 
 // doubt is the URLs of which one reason kept a check from telling.
@@ -101,6 +97,7 @@ func (v *view) loadChecks(ctx context.Context, s *site) error {
 			return err
 		}
 		card := newCheckCard(s, summary)
+		card.Export = s.commands.onPart("export " + string(summary.Check))
 		card.Doubts = s.doubts(s.usedInPart(unknown))
 		v.Checks.Cards = append(v.Checks.Cards, card)
 	}

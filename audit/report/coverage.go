@@ -23,6 +23,8 @@ type coverage struct {
 	Notes   []string
 	Counts  []count
 	LeftOut []omission
+	// Accept is the command that takes a suspect crawl for the site, if it can be.
+	Accept string
 }
 
 type count struct {
@@ -40,11 +42,11 @@ const (
 	maxComparedPages = 200_000
 )
 
-// hasRoomFor reports whether a crawl is small enough for the section that a command also gives. If not, the coverage says so.
-func (c *coverage) hasRoomFor(command string, pages, most int) bool {
+// hasRoomFor reports whether a crawl is small enough for a section that a command also gives. If not, the coverage says so.
+func (c *coverage) hasRoomFor(section, command string, pages, most int) bool {
 	if pages > most {
-		what := fmt.Sprintf("It lists the site's %s only for crawls of up to %s.", command, textutil.Plural(most, "page"))
-		c.LeftOut = append(c.LeftOut, omission{What: what, Command: "sitewalk " + command})
+		what := fmt.Sprintf("It lists the site's %s only for crawls of up to %s.", section, textutil.Plural(most, "page"))
+		c.LeftOut = append(c.LeftOut, omission{What: what, Command: command})
 	}
 	return pages <= most
 }
@@ -57,6 +59,9 @@ func newCoverage(s *site) coverage {
 		c = coverage{Verdict: "Failed", Tone: look.Error, Notes: sentence(s.crawl.Error)}
 	case assessment.Standing == storage.StandingSuspect:
 		c = coverage{Verdict: "Suspect", Tone: look.Error, Notes: sentence(assessment.Reason)}
+		if assess.CheckAcceptable(&s.crawl.Crawl) == nil && s.crawl.Preview == nil {
+			c.Accept = s.commands.onCrawl("accept")
+		}
 	case !s.crawl.Complete:
 		c = coverage{Verdict: "Incomplete", Tone: look.Warning}
 	case assessment.Missed != "":
@@ -102,7 +107,7 @@ func leftOut(s *site, d data) (omissions []omission) {
 		if kept < all {
 			omissions = append(omissions, omission{
 				What:    fmt.Sprintf("It lists %s of %s, %s.", textutil.Number(kept), textutil.Plural(all, noun), how),
-				Command: "sitewalk export " + export,
+				Command: s.commands.onPart("export " + export),
 			})
 		}
 	}

@@ -26,6 +26,8 @@ type data struct {
 	// titles and word counts were not kept.
 	HasGraph   bool `json:"hasGraph"`
 	HasContent bool `json:"hasContent"`
+	// Commands are those that the script suggests, if the report has any.
+	Commands packedCommands `json:"commands"`
 
 	Pages  pageColumns   `json:"pages"`
 	Notes  noteColumns   `json:"notes"`
@@ -73,6 +75,8 @@ type packer struct {
 	urls, texts pool[string]
 	notes       pool[note]
 	bytes       int
+	// ownCauses has the IDs of those in the site's ownAudit.
+	ownCauses map[string]bool
 }
 
 func (p *packer) url(url string) int   { return p.intern(&p.urls, urls.Short(p.site.home, url)) }
@@ -101,9 +105,9 @@ func jsonSize(text string) int {
 }
 
 func pack(s *site, limits limits) data {
-	p := &packer{site: s, limits: limits}
+	p := &packer{site: s, limits: limits, ownCauses: causeIDs(s.ownAudit)}
 	p.text("")
-	d := data{HasGraph: whyNoGraph(s) == "", HasContent: !s.isMinimal()}
+	d := data{HasGraph: whyNoGraph(s) == "", HasContent: !s.isMinimal(), Commands: packCommands(s)}
 	if urls.IsWeb(s.home) {
 		d.Origin = urls.Origin(s.home)
 	}

@@ -24,6 +24,8 @@ type packedCause struct {
 	New      int `json:"new,omitempty"`
 	// Hits are its first findings, each as the index of a URL and then of a note.
 	Hits []int `json:"hits"`
+	// Untracked is true if only the chosen baseline gives rise to it, so that no fix can be opened for it.
+	Untracked bool `json:"untracked,omitempty"`
 }
 
 // note is a finding less its URL. Thousands of findings can share one.
@@ -37,6 +39,18 @@ type noteColumns struct {
 	// Target is the index of a URL, or -1 for none that the file has. New is 1 or 0.
 	Target []int `json:"target"`
 	New    []int `json:"isNew"`
+}
+
+// causeIDs returns those of an audit's open causes, or nil for no audit.
+func causeIDs(result *audit.Result) map[string]bool {
+	if result == nil {
+		return nil
+	}
+	ids := map[string]bool{}
+	for _, cause := range result.Causes {
+		ids[cause.ID] = true
+	}
+	return ids
 }
 
 // packFindings embeds as many findings as fit. How much text they bring shows only once they are
@@ -69,6 +83,7 @@ func (p *packer) packLists(lists []causeList) (packed []packedList, findings int
 		for _, cause := range first(list.causes, perList) {
 			c := packedCause{ID: cause.ID, Severity: p.text(string(cause.Severity)), Summary: p.text(look.Quote(cause.Summary))}
 			c.Count, c.URLs, c.New = list.size(cause)
+			c.Untracked = p.ownCauses != nil && !p.ownCauses[cause.ID]
 			kept.Causes = append(kept.Causes, c)
 			causeSizes = append(causeSizes, c.Count)
 		}

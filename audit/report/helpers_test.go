@@ -86,8 +86,16 @@ func (f *fixture) report() document { return f.reportWithin(defaultLimits()) }
 
 func (f *fixture) reportWithin(limits limits) document {
 	f.t.Helper()
+	return f.reportWith(Options{Audit: f.unjoinedResult}, limits)
+}
+
+func (f *fixture) reportWith(options Options, limits limits) document {
+	f.t.Helper()
+	made, err := makeWithin(f.t.Context(), f.store, f.crawl, options, limits)
+	must(f.t, err)
 	var out strings.Builder
-	must(f.t, write(f.t.Context(), &out, f.store, f.crawl, Options{Audit: f.unjoinedResult}, limits))
+	_, err = made.WriteTo(&out)
+	must(f.t, err)
 	// This is how a browser without JavaScript reads it.
 	root, err := html.ParseWithOptions(strings.NewReader(out.String()), html.ParseOptionEnableScripting(false))
 	must(f.t, err)

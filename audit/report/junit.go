@@ -41,7 +41,7 @@ func WriteJUnit(
 		if rule.Status == audit.RuleOff {
 			continue
 		}
-		suite := junitSuite{Name: rule.ID}
+		suite := junitSuite{Name: rule.ID, commands: j.commands}
 		suite.addCauses(rule, failing[rule.ID], "", "")
 		suite.addCauses(rule, passing[rule.ID], "let through", "The gate fails only on "+j.gateTakes())
 		suite.addCauses(rule, waived[rule.ID], "waived", "Waived")
@@ -83,6 +83,8 @@ type junitSuite struct {
 	junitCounts
 	Skipped int         `xml:"skipped,attr"`
 	Cases   []junitCase `xml:"testcase"`
+
+	commands commands
 }
 
 type junitCase struct {
@@ -165,16 +167,18 @@ func (s *junitSuite) addCauses(rule audit.RuleResult, causes []excerpt, kind, re
 	}
 	shown := min(len(causes), casesPerRule)
 	for _, cause := range causes[:shown] {
-		add(cause.ID, cause.Severity, cause.Summary, findingLines(cause))
+		add(cause.ID, cause.Severity, cause.Summary, s.findingLines(cause))
 	}
 	if rest := causes[shown:]; len(rest) > 0 {
-		add(rule.ID+", the rest", rest[0].Severity, textutil.Plural(len(rest), "more cause"), []string{seeAll(rule.ID)})
+		add(rule.ID+", the rest", rest[0].Severity, textutil.Plural(len(rest), "more cause"), []string{s.seeAll(rule.ID)})
 	}
 }
 
-func seeAll(id string) string { return fmt.Sprintf(`"sitewalk findings %s" lists them all.`, id) }
+func (s *junitSuite) seeAll(id string) string {
+	return fmt.Sprintf(`"%s" lists them all.`, s.commands.onPart("findings "+id))
+}
 
-func findingLines(cause excerpt) (lines []string) {
+func (s *junitSuite) findingLines(cause excerpt) (lines []string) {
 	for _, finding := range cause.first {
 		line := listing.Finding(finding, cause.Cause, "")
 		if finding.New {
@@ -183,7 +187,7 @@ func findingLines(cause excerpt) (lines []string) {
 		lines = append(lines, line)
 	}
 	if more := cause.count - len(cause.first); more > 0 {
-		lines = append(lines, "And "+textutil.Number(more)+" more. "+seeAll(cause.ID))
+		lines = append(lines, "And "+textutil.Number(more)+" more. "+s.seeAll(cause.ID))
 	}
 	return lines
 }
@@ -204,7 +208,7 @@ func (s *junitSuite) addStatus(rule audit.RuleResult) {
 	case rule.Status == audit.RuleUnchecked:
 		c.Skipped = newNote(fmt.Sprintf("Unknown, because the %s check was not run", rule.Check))
 	case rule.Status == audit.RuleFailed:
-		c.Skipped = newNote("Its findings are listed with their causes, under other rules", seeAll(rule.ID))
+		c.Skipped = newNote("Its findings are listed with their causes, under other rules", s.seeAll(rule.ID))
 	}
 	s.add(c)
 }

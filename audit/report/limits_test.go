@@ -26,7 +26,7 @@ func TestFindingsPastTheLimitAreCountedButNotEmbedded(t *testing.T) {
 	d := crawled(t, Tree(50, 7), sitewalk.Options{}).
 		auditedBy(onEveryPage("test.many", audit.Error, 10)).unjoined().reportWithin(limits)
 	d.says("header", "10 causes of 500 findings")
-	d.says("coverage", "It lists 100 of 500 findings", "sitewalk export findings has them all")
+	d.says("coverage", "It lists 100 of 500 findings", "sitewalk export findings --site site.example --crawl 1 has them all")
 	for _, errors := range d.data().Pages.Errors {
 		if errors != 10 {
 			t.Fatalf("a page has %d errors, want 10", errors)

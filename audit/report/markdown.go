@@ -235,5 +235,9 @@ func (s *summary) writeRemarks() {
 	if findings != nil {
 		text += " Findings: " + strings.Join(findings, ", ") + "."
 	}
-	s.addf("%s `sitewalk findings ID` lists the findings of a cause.", text)
+	// A command that does not fit a code span as it is would no longer be safe in a shell.
+	if command := s.commands.onPart("findings ID"); quote(command) == "`"+command+"`" {
+		text += " " + quote(command) + " lists the findings of a cause."
+	}
+	s.addf("%s", text)
 }

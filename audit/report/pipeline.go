@@ -33,6 +33,8 @@ type judged struct {
 	gate    audit.Gate
 	hasGate bool
 	verdict audit.GateVerdict
+
+	commands commands
 }
 
 func judge(ctx context.Context, store storage.Storage, crawl *archive.Crawl, options PipelineOptions) (j *judged, err error) {
@@ -49,6 +51,7 @@ func judge(ctx context.Context, store storage.Storage, crawl *archive.Crawl, opt
 	if j.result, err = j.result.Filter(ctx, store, crawl, options.Filter); err != nil {
 		return nil, err
 	}
+	j.commands = newCommands(j.result, options.Filter)
 	j.verdict, err = j.gate.Verdict(ctx, store, crawl, j.result)
 	return j, err
 }

@@ -6,8 +6,7 @@
 package report
 
 import (
-	"bufio"
-	"cmp"
+	"bytes"
 	"context"
 	"embed"
 	"fmt"
@@ -16,50 +15,96 @@ import (
 	"sync"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/render/logo"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// Options fit a report to the service that shows it. Every field is optional, and the URLs may be relative.
+// Options say what a report is about and for whom, and fit it to the service that shows it. Every field is optional, and the
+// URLs may be relative.
 type Options struct {
-	// Name is what the site is called. Default: its key.
+	// Name is what the site is called. It hides a key that is not the site's host, and so the commands too. Default: its key.
 	Name string
-	// BackURL is the service's page about the site, which the report links to at its top. Default: no link.
-	BackURL string
-	// FixURL, with a cause's ID appended, is where to open a fix. Default: the report gives the command.
-	FixURL string
+	// Client and Logo are as in [Brand]. Default: each is the one that is kept for the site, if any.
+	Client string
+	Logo   []byte
 	// Audit is the crawl's audit, for a store that could not keep it. Default: the stored one.
 	Audit *audit.Result
+	// Baseline is an earlier crawl to compare the findings and the site with, as [audit.Result.Against] does. Default: the audit's.
+	Baseline *archive.Crawl
 	// Filter makes it a report on one template or segment, without the sections that map the whole site or list its edits.
 	// An unknown name gives a [*segment.UnknownError]. Default: the whole site.
 	Filter segment.Filter
+	// NoCommands leaves out the sitewalk commands that it suggests, for readers who cannot run them.
+	NoCommands bool
+
+	// BackURL is the service's page about the site, which the report links to at its top. Default: no link.
+	BackURL string
+	// Links go beside that one. Default: none.
+	Links []Link
+	// FixURL, with a cause's ID appended, is where to open a fix. Default: the report gives the command.
+	FixURL string
+	// PageURL, with a page's escaped URL appended, is where to learn more of that page. Default: no link.
+	PageURL string
 }
 
-// Write writes the report of a crawl, from its stored audit. If the crawl was never audited
-// the error matches [storage.ErrNotFound]. It reads all that it needs before it writes anything.
-// For the map of topics it runs the built-in embedding pass, if the crawl has had none, and stores the vectors.
+// Link leads from a report to a page or a download of the service that shows it.
+type Link struct{ Text, URL string }
+
+// Write writes the report of a crawl: see [Make]. It reads all that it needs before it writes anything.
 func Write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, options Options) error {
-	return write(ctx, w, store, crawl, options, defaultLimits())
-}
-
-func write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, options Options, limits limits) error {
-	hosted := options.BackURL != "" || options.FixURL != "" || cmp.Or(options.Name, crawl.Site) != crawl.Site
-	view, err := load(ctx, &site{store: store, crawl: crawl, result: options.Audit, hosted: hosted}, options.Filter, limits)
+	report, err := Make(ctx, store, crawl, options)
 	if err != nil {
-		return fmt.Errorf("reporting on crawl %d of %s: %w", crawl.ID, crawl.Site, err)
+		return err
 	}
-	view.Options = options
-	view.Overview.Name = cmp.Or(options.Name, crawl.Site)
-	buffered := bufio.NewWriter(w)
-	if err = templates().ExecuteTemplate(buffered, "report", view); err == nil {
-		err = buffered.Flush()
-	}
-	if err != nil {
+	if _, err := report.WriteTo(w); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
 	}
 	return nil
+}
+
+// Report is a finished report, which holds nothing but its HTML. It is safe for concurrent use.
+type Report struct{ head, links, content []byte }
+
+// Make makes the report of a crawl, from its stored audit. If the crawl was never audited the error matches [storage.ErrNotFound].
+// For the map of topics it runs the built-in embedding pass, if the crawl has had none, and stores the vectors.
+func Make(ctx context.Context, store storage.Storage, crawl *archive.Crawl, options Options) (*Report, error) {
+	return makeWithin(ctx, store, crawl, options, defaultLimits())
+}
+
+func makeWithin(ctx context.Context, store storage.Storage, crawl *archive.Crawl, options Options, limits limits) (*Report, error) {
+	s, err := open(ctx, store, crawl, options)
+	var v *view
+	if err == nil {
+		v, err = load(ctx, s, limits)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reporting on crawl %d of %s: %w", crawl.ID, crawl.Site, err)
+	}
+	v.Options = options
+	v.Overview.Name = s.name
+	r := new(Report)
+	for name, part := range map[string]*[]byte{"report-head": &r.head, "report-links": &r.links, "report": &r.content} {
+		var html bytes.Buffer
+		if err := templates().ExecuteTemplate(&html, name, v); err != nil {
+			return nil, fmt.Errorf("writing the report: %w", err)
+		}
+		*part = bytes.Clone(html.Bytes()) // The buffer may be twice as large.
+	}
+	return r, nil
+}
+
+// Standalone returns the report without the links that its [Options] gave it, for a file that leaves the service.
+func (r *Report) Standalone() *Report { return &Report{head: r.head, content: r.content} }
+
+// Size is its length in bytes.
+func (r *Report) Size() int { return len(r.head) + len(r.links) + len(r.content) }
+
+// WriteTo writes the report, as often as it is called.
+func (r *Report) WriteTo(w io.Writer) (int64, error) {
+	return io.Copy(w, io.MultiReader(bytes.NewReader(r.head), bytes.NewReader(r.links), bytes.NewReader(r.content)))
 }
 
 // view is all that the templates are given. Each section's template takes its own field, and
@@ -67,6 +112,7 @@ func write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archi
 type view struct {
 	Options     Options
 	Assets      look.Assets
+	Brand       shownBrand
 	Overview    overview
 	Priorities  priorities
 	Changes     *changes
@@ -88,14 +134,11 @@ type view struct {
 	Data        data
 }
 
-func load(ctx context.Context, s *site, filter segment.Filter, limits limits) (*view, error) {
-	if err := s.read(ctx, filter); err != nil {
-		return nil, err
-	}
+func load(ctx context.Context, s *site, limits limits) (*view, error) {
 	v := &view{
 		Assets: builtIn(), Overview: newOverview(s), Priorities: newPriorities(s), Charts: newCharts(s),
 		Duplicates: newDuplicates(s), Redirects: newRedirects(s), Coverage: newCoverage(s), Rules: newRules(s),
-		Unchecked: newUnchecked(s),
+		Unchecked: newUnchecked(s), Brand: shownBrand{s.brand.Client, logo.Source(s.brand.Logo)},
 	}
 	for _, section := range []func(context.Context, *site) error{
 		v.loadChanges, v.loadTracking, v.loadBreakdown, v.loadTopics, v.loadChecks, v.loadBots, v.loadVitals,
@@ -109,6 +152,7 @@ func load(ctx context.Context, s *site, filter segment.Filter, limits limits) (*
 	v.Coverage.LeftOut = append(v.Coverage.LeftOut, leftOut(s, v.Data)...)
 	if len(s.listed) > 0 {
 		v.Pages = &pageTable{Rows: len(v.Data.Pages.Outcome), Total: len(s.listed), HasUtility: s.census.Utility.Total() > 0}
+		v.Pages.Command = s.commands.onPart("export pages")
 	}
 	return v, nil
 }
@@ -125,6 +169,6 @@ var builtIn = sync.OnceValue(func() look.Assets {
 	// Order matters: later styles override earlier ones, and main.js starts the rest.
 	return look.NewAssets(
 		look.Join(files, "styles", "causes", "charts", "structure", "topics", "pages", "sections", "breakdown", "print"),
-		look.Join(files, "scripts", "dom", "data", "causes", "page", "table", "tree", "structure", "lists", "parts", "main"),
+		look.Join(files, "scripts", "dom", "data", "causes", "page", "search", "table", "tree", "structure", "lists", "parts", "main"),
 		"form-action 'none'")
 })

@@ -42,6 +42,8 @@ func newStructure(s *site, d data) *structure {
 type pageTable struct {
 	Rows, Total int
 	HasUtility  bool
+	// Command lists them all.
+	Command string
 }
 
 type duplicates struct {

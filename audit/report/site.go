@@ -26,8 +26,11 @@ type site struct {
 	store  storage.Storage
 	crawl  *archive.Crawl
 	result *audit.Result
-	// hosted is true if a service shows the report, whose readers have no command and must not see the site's key.
-	hosted bool
+	// ownAudit is the crawl's as it was given or stored, if result compares with another baseline, and otherwise nil.
+	ownAudit *audit.Result
+	name     string
+	brand    Brand
+	commands commands
 	// home is what URLs are shortened by. A failed crawl has only its start URL.
 	home string
 	*model.Site
@@ -71,12 +74,41 @@ func (t tally) worst() audit.Severity {
 	return ""
 }
 
-func (s *site) read(ctx context.Context, filter segment.Filter) (err error) {
-	if s.result == nil {
+// open reads what every section needs.
+func open(ctx context.Context, store storage.Storage, crawl *archive.Crawl, options Options) (s *site, err error) {
+	s = &site{store: store, crawl: crawl, name: cmp.Or(options.Name, crawl.Site)}
+	if s.brand, err = brandOf(ctx, store, crawl.Site, options); err != nil {
+		return nil, err
+	}
+	if err := s.readAudit(ctx, options); err != nil {
+		return nil, err
+	}
+	if err := s.read(ctx, options.Filter); err != nil {
+		return nil, err
+	}
+	if !options.NoCommands && !hidesKey(s.name, crawl) {
+		s.commands = newCommands(s.result, s.selection.Filter)
+	}
+	return s, nil
+}
+
+func (s *site) readAudit(ctx context.Context, options Options) (err error) {
+	if s.result = options.Audit; s.result == nil {
 		if s.result, err = audit.Load(ctx, s.store, s.crawl); err != nil {
 			return err
 		}
 	}
+	if options.Baseline == nil {
+		return nil
+	}
+	compared, err := s.result.Against(ctx, s.store, s.crawl, options.Baseline)
+	if compared != s.result {
+		s.ownAudit, s.result = s.result, compared
+	}
+	return err
+}
+
+func (s *site) read(ctx context.Context, filter segment.Filter) (err error) {
 	if s.Site, err = model.Of(ctx, s.crawl); err != nil {
 		return err
 	}

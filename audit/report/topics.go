@@ -25,6 +25,8 @@ type topics struct {
 	Wide, Narrow drawing
 	// Weak counts the topics that are weakly interlinked.
 	Weak int
+	// Command lists the pages of one.
+	Command string
 }
 
 type topicRow struct {
@@ -45,14 +47,14 @@ func (v *view) loadTopics(ctx context.Context, s *site) error {
 	if s.crawl.State != storage.CrawlFinished || s.isMinimal() || s.isPart() {
 		return nil
 	}
-	if !v.Coverage.hasRoomFor("topics", s.crawl.Counts.OK, maxMappedPages) {
+	if !v.Coverage.hasRoomFor("topics", s.commands.onCrawl("topics"), s.crawl.Counts.OK, maxMappedPages) {
 		return nil
 	}
 	found, err := inventory.New(s.store, inventory.Config{}).Topics(ctx, s.crawl, inventory.TopicOptions{})
 	if err != nil || len(found.Topics) < 2 {
 		return err
 	}
-	t := &topics{TopicMap: found}
+	t := &topics{TopicMap: found, Command: s.commands.onCrawl("topics --topic N")}
 	for _, topic := range found.Topics {
 		t.Rows = append(t.Rows, newTopicRow(s, topic))
 		if topic.Linking.Grade == inventory.TopicWeak {

@@ -21,7 +21,7 @@ function wireCause(details, cause, kind) {
       count: findings.length, total: cause.n, first: 5, step: 50, noun: "finding", exported: "findings",
       draw: (i) => drawFinding(findings[i], findings[i - 1]),
     });
-    const command = kind === "open" && howToTrack(cause);
+    const command = kind === "open" && !cause.untracked && howToTrack(cause);
     details.append(el("div", "", list, more, command));
   });
 }
@@ -64,7 +64,7 @@ function unfold(details) {
 
 // howToTrack links to the host's page for it, or else gives the command.
 function howToTrack(cause) {
-  const page = document.body.dataset.fix;
-  if (!page) return el("p", "command", "To track the fix: ", el("code", "", `sitewalk fix open ${cause.id} --reach shown`));
-  return el("p", "command", Object.assign(el("a", "", "Track this fix"), { href: page + encodeURIComponent(cause.id) }));
+  const page = serviceLink("fix", cause.id, "Track this fix");
+  if (page) return el("p", "command", page);
+  return data.commands.fixFlags && el("p", "command", "To track the fix: ", el("code", "", `sitewalk fix open ${cause.id} ${data.commands.fixFlags}`));
 }

@@ -53,8 +53,16 @@ function onFirstOpen(details, fill) {
   check();
 }
 
+const hasThemAll = (command) => (command ? [" ", el("code", "", command), " has them all."] : []);
+
+// serviceLink leads to what the service that shows the report has on something, if it has a kind of page.
+function serviceLink(kind, about, text) {
+  const start = byId("service")?.dataset[`${kind}Url`];
+  return start && Object.assign(el("a", "", text), { href: start + encodeURIComponent(about) });
+}
+
 // inSteps adds items to a list a few at a time, and returns the line that offers more. The file
-// holds `count` of the `total` that there are, and `sitewalk export <exported>` has them all.
+// holds `count` of the `total` that there are, and the command for what is `exported` has them all.
 function inSteps(list, { count, total = count, first, step, noun, exported, draw }) {
   const status = el("span");
   status.setAttribute("role", "status");
@@ -73,7 +81,7 @@ function inSteps(list, { count, total = count, first, step, noun, exported, draw
     more.textContent = `Show ${number(Math.min(step, count - shown))} more`;
     line.hidden = shown >= total;
     status.textContent = `Showing ${number(shown)} of ${plural(total, noun)}.`;
-    if (shown >= count) status.append(" The rest are not in this file: ", el("code", "", `sitewalk export ${exported}`), " has them all.");
+    if (shown >= count) status.append(" The rest are not in this file.", ...hasThemAll(data.commands[exported]));
   }
   show(first);
   return line;

@@ -12,7 +12,7 @@ const showScore = (score) => (score < 0.05 ? "<0.1" : score.toFixed(1));
 function urlControl(index) {
   const page = pages[index];
   if (!page) return link(fullURL(index), shownURL(index));
-  const opener = button("opener url", () => showPage(page), page.url === "/" ? "/ (homepage)" : page.url);
+  const opener = button("opener url", () => openPage(page), page.url === "/" ? "/ (homepage)" : page.url);
   opener.setAttribute("aria-haspopup", "dialog");
   return opener;
 }
@@ -59,6 +59,7 @@ function showPage(page) {
   const more = inSteps(list, {
     count: here.length, total, first: 25, step: 50, noun: "finding", exported: "findings", draw: (i) => drawPageFinding(here[i]),
   });
+  const further = serviceLink("page", fullURL(page.index), "See its content and links");
   const title = el("h2", "", quoted(page.title || page.url));
   title.id = "page-dialog-title";
   dialog.replaceChildren(el("div", "sheet",
@@ -66,10 +67,30 @@ function showPage(page) {
     el("p", "", link(fullURL(page.index), addressOf(page))),
     page.detail && el("p", "note", `${OUTCOMES[page.outcome] ?? page.outcome}: `, quoted(page.detail)),
     factsOf(page),
+    further && el("p", "note", further),
     (total > 0 || elsewhere.length === 0) && el("h3", "", total ? plural(total, "finding") : "No findings"), list, more,
     elsewhere.length > 0 && drawElsewhere(elsewhere)));
   if (dialog.open) dialog.querySelector("button").focus();
   else dialog.showModal();
+}
+
+// The open dialog has one entry in the history, so that Back closes it and Forward opens it again. The entry keeps the address,
+// as a file may not change that. shown is the page in the dialog, and isLeaving is true until a step back has been taken.
+const visit = { shown: null, isLeaving: false };
+
+function openPage(page) {
+  visit.shown = page;
+  showPage(page);
+  if (!visit.isLeaving) history[history.state?.page ? "replaceState" : "pushState"]({ page: fullURL(page.index) }, "");
+}
+
+function followHistory() {
+  const dialog = byId("page-dialog");
+  const wasReopened = visit.isLeaving && dialog.open;
+  visit.isLeaving = false;
+  const page = wasReopened ? visit.shown : history.state?.page && pages.find(({ index }) => fullURL(index) === history.state.page);
+  if (page) openPage(page);
+  else dialog.close();
 }
 
 function startDialog() {
@@ -78,4 +99,11 @@ function startDialog() {
   dialog.addEventListener("click", (event) => {
     if (event.target === dialog) dialog.close();
   });
+  dialog.addEventListener("close", () => {
+    if (dialog.open || visit.isLeaving || !history.state?.page) return;
+    visit.isLeaving = true;
+    history.back();
+  });
+  addEventListener("popstate", followHistory);
+  followHistory(); // After a reload, or on the way back from another document.
 }

@@ -1,8 +1,8 @@
 // The filter by template or segment. One choice narrows both the causes and the page table.
 
-const parts = (data.parts ?? []).map(({ kind, name, urls }) => {
+const parts = (data.parts ?? []).map(({ kind, name, urls, command }) => {
   const bits = atob(urls);
-  return { kind, name, has: (index) => (bits.charCodeAt(index >> 3) >> (index & 7) & 1) === 1 };
+  return { kind, name, command, has: (index) => (bits.charCodeAt(index >> 3) >> (index & 7) & 1) === 1 };
 });
 
 // narrowed returns a cause as it is with only its findings in a part.
@@ -45,7 +45,7 @@ function narrowCauses(part) {
   const found = findings ? `${plural(causes.length, "cause")} of ${plural(findings, "finding")}` : "Nothing to fix";
   status.append(`${found} in the ${part.kind} `, quoted(part.name), ".");
   if (openLists.some((list) => !urlsOf(list).isWhole)) {
-    status.append(" This file lacks some findings: ", el("code", "", `sitewalk report --${part.kind}`), " counts them all.");
+    status.append(" This file lacks some findings.", ...hasThemAll(part.command));
   }
 }
 

@@ -66,15 +66,15 @@ function showRows(start) {
 }
 
 function filterRows() {
-  const terms = byId("page-search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const passes = FILTERS[byId("page-filter").value][1];
-  // A pasted address has its origin and its escapes, and one that was typed has neither.
-  const textOf = (page) => (page.text ??= `${page.url} ${page.title}`.toLowerCase());
-  const has = (page, term) => (/^https?:/.test(term) ? fullURL(page.index).toLowerCase() : textOf(page)).includes(term);
+  const { matches, isNamed } = search(byId("page-search").value);
+  const filter = Number(byId("page-filter").value);
   const isChosen = (page) => (table.scope?.has(page) ?? true) && (table.part?.has(page.index) ?? true);
-  table.matching = table.sorted.filter((page) => passes(page) && isChosen(page) && terms.every((term) => has(page, term)));
+  // A URL that is asked for by its address comes first, and is among "All URLs" even if it is a utility URL.
+  const passes = (page) => FILTERS[filter][1](page) || (filter === 0 && isNamed(page));
+  const found = table.sorted.filter((page) => passes(page) && isChosen(page) && matches(page));
+  table.matching = [...found.filter(isNamed), ...found.filter((page) => !isNamed(page))];
   const count = table.matching.length;
-  const total = table.matching[0]?.family ? pages.length - ownPages.length : ownPages.length;
+  const total = filter === FILTERS.length - 1 ? pages.length - ownPages.length : Math.max(count, ownPages.length);
   byId("page-count").textContent = count === 0 ? "No URL matches."
     : count === total ? plural(count, "URL") : `${number(count)} of ${plural(total, "URL")}`;
   showRows(0);
@@ -92,6 +92,7 @@ function sortRows(column, order) {
     else head.removeAttribute("aria-sort");
   });
   byId("page-sort").value = COLUMNS.indexOf(column);
+  byId("page-order").value = order;
   filterRows();
 }
 
@@ -128,6 +129,7 @@ function startTable() {
   byId("page-search").addEventListener("input", filterRows);
   byId("page-filter").addEventListener("change", filterRows);
   byId("page-sort").addEventListener("change", ({ target }) => sortRows(COLUMNS[target.value], COLUMNS[target.value].order));
+  byId("page-order").addEventListener("change", ({ target }) => sortRows(table.column, Number(target.value)));
   byId("page-scope").addEventListener("click", () => scopeRows("", null));
   byId("page-previous").addEventListener("click", turn(-ROWS));
   byId("page-next").addEventListener("click", turn(ROWS));

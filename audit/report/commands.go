@@ -1,0 +1,61 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
+	"github.com/sitewalk-go/sitewalk/segment"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// commands writes those that a report suggests, ready for a shell. They name no database, as the file may be sent to anyone.
+// The zero value writes each as "".
+type commands struct {
+	// crawl has the flags that choose the site and the crawl, and part those of the report's filter.
+	crawl, part string
+}
+
+func newCommands(result *audit.Result, filter segment.Filter) commands {
+	c := commands{crawl: fmt.Sprintf(" --site %s --crawl %d", listing.ShellWord(result.Site), result.Crawl)}
+	if filter.Template != "" {
+		c.part += " --template " + listing.ShellWord(filter.Template)
+	}
+	if filter.Segment != "" {
+		c.part += " --segment " + listing.ShellWord(filter.Segment)
+	}
+	return c
+}
+
+// hidesKey reports whether a site's name stands in for a key that may say more, such as whose customer it is.
+func hidesKey(name string, crawl *archive.Crawl) bool {
+	host, _ := sitewalk.SiteKey(crawl.StartURL) // Without one, no key is the host.
+	return crawl.Site != name && crawl.Site != host
+}
+
+// onCrawl completes the words of a command, which must be quoted already.
+func (c commands) onCrawl(words string) string {
+	if c.crawl == "" {
+		return ""
+	}
+	return "sitewalk " + words + c.crawl
+}
+
+// onPart is onCrawl for a command that takes a filter.
+func (c commands) onPart(words string) string { return c.onCrawl(words + c.part) }
+
+type packedCommands struct {
+	Findings string `json:"findings,omitempty"`
+	Pages    string `json:"pages,omitempty"`
+	// FixFlags follow "sitewalk fix open ID".
+	FixFlags string `json:"fixFlags,omitempty"`
+}
+
+func packCommands(s *site) packedCommands {
+	packed := packedCommands{Findings: s.commands.onPart("export findings"), Pages: s.commands.onPart("export pages")}
+	if s.commands.crawl != "" && s.crawl.Preview == nil { // A fix follows a site at its own address.
+		packed.FixFlags = "--reach shown" + s.commands.crawl
+	}
+	return packed
+}

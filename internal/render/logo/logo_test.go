@@ -1,0 +1,68 @@
+package logo
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/gif"
+	"image/jpeg"
+	"image/png"
+	"strings"
+	"testing"
+
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+)
+
+const (
+	svg  = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 1"><text>Café</text></svg>`
+	webp = "RIFF\x1a\x00\x00\x00WEBPVP8L\x0d\x00\x00\x00\x2f\x00\x00\x00\x10\x07\x10\x11\x11\x88\x88\xfe\x07\x00"
+)
+
+func pictures(t *testing.T) (asPNG, asJPEG, asGIF string) {
+	t.Helper()
+	var p, j, g bytes.Buffer
+	picture := image.NewGray(image.Rect(0, 0, 40, 10))
+	if err := errors.Join(png.Encode(&p, picture), jpeg.Encode(&j, picture, nil), gif.Encode(&g, picture, nil)); err != nil {
+		t.Fatal(err)
+	}
+	return p.String(), j.String(), g.String()
+}
+
+func TestAnImageIsKnownByItsContent(t *testing.T) {
+	asPNG, asJPEG, asGIF := pictures(t)
+	for file, want := range map[string]string{
+		asPNG: "png", asJPEG: "jpeg", asGIF: "gif", webp: "webp", svg: "svg+xml",
+		textutil.BOM + `<?xml version="1.0"?>` + "\r\n<!-- Drawn by hand -->" + svg + "\r\n":                   "svg+xml",
+		string(textutil.ToUTF16([]byte(`<?xml version="1.0" encoding="UTF-16"?>` + svg))):                      "svg+xml",
+		`<?xml version="1.0" encoding="iso-8859-1"?>` + strings.ReplaceAll(svg, "é", "\xe9"):                   "svg+xml",
+		`<!DOCTYPE svg [<!ENTITY ns_svg "http://www.w3.org/2000/svg">]><svg xmlns="&ns_svg;" width="1"></svg>`: "svg+xml",
+	} {
+		if err := Check([]byte(file)); err != nil || !strings.HasPrefix(string(Source([]byte(file))), "data:image/"+want+";base64,") {
+			t.Errorf("%.60q is not taken for %s: %v", file, want, err)
+		}
+	}
+}
+
+func TestWhatABrowserWouldNotShowIsRefused(t *testing.T) {
+	asPNG, asJPEG, _ := pictures(t)
+	for file, want := range map[string]string{
+		"":                                    "is empty",
+		"%PDF-1.7":                            "not a PNG, JPEG",
+		"<!doctype html><html>" + svg:         "not a PNG, JPEG",
+		asPNG + strings.Repeat(" ", MaxBytes): "larger than 1 MiB",
+		"GIF89a\xff\xff\xff\xff\x00\x00\x00":  "65535 by 65535 pixels",
+		asPNG[:len(asPNG)-20]:                 "damaged",
+		asJPEG[:len(asJPEG)/2]:                "damaged",
+		webp[:len(webp)-4]:                    "damaged",
+		svg[:len(svg)-3]:                      "damaged",
+		svg + svg:                             "more after the end",
+		"Logo\n" + svg:                        "text outside",
+		"\n<?xml version='1.0'?>" + svg:       "before its XML declaration",
+		"<svg></svg>":                         "lacks xmlns",
+	} {
+		if err := Check([]byte(file)); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%.60q gave %v, want %q", file, err, want)
+		}
+	}
+}

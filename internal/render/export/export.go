@@ -32,7 +32,7 @@ const (
 func (f Format) Valid() bool { return f == JSONLines || f == CSV || f == XLSX }
 
 // write writes the row of each item. R is a struct whose JSON names are the columns, so that
-// the formats cannot drift apart. The name, and any field's width tag, are for a workbook.
+// the formats cannot drift apart. The name, and any field's width and wrap tags, are for a workbook.
 func write[T, R any](w io.Writer, format Format, name string, items iter.Seq2[T, error], row func(*T) R) error {
 	rows := func(yield func(R, error) bool) {
 		for item, err := range items {

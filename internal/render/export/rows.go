@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/audit"
@@ -135,21 +136,25 @@ func Links(ctx context.Context, w io.Writer, format Format, part Part) error {
 type findingRow struct {
 	Rule         string         `json:"rule" width:"28"`
 	Severity     audit.Severity `json:"severity"`
-	URL          string         `json:"url" width:"60"`
-	Message      string         `json:"message" width:"70"`
+	URL          string         `json:"url" width:"50" wrap:"true"`
+	Message      string         `json:"message" width:"56" wrap:"true"`
 	Cause        string         `json:"cause" width:"36"`
-	Evidence     string         `json:"evidence" width:"50"`
-	Target       string         `json:"target" width:"50"`
+	Evidence     string         `json:"evidence" width:"50" wrap:"true"`
+	Target       string         `json:"target" width:"50" wrap:"true"`
 	ID           string         `json:"id" width:"19"`
 	New          bool           `json:"new"`
 	Waived       bool           `json:"waived"`
-	CauseSummary string         `json:"cause_summary" width:"70"`
+	CauseSummary string         `json:"cause_summary" width:"70" wrap:"true"`
 	Template     string         `json:"template" width:"20"`
 }
 
 // Findings writes a row for each finding of an audit, cause by cause, and the waived ones last.
 func Findings(w io.Writer, format Format, result *audit.Result) error {
-	rows := func(yield func(findingRow, error) bool) {
+	return writeRows(w, format, "findings", columnsOf[findingRow](), findingRows(result))
+}
+
+func findingRows(result *audit.Result) iter.Seq2[findingRow, error] {
+	return func(yield func(findingRow, error) bool) {
 		for _, cause := range slices.Concat(result.Causes, result.Waived) {
 			for f := range cause.Findings() {
 				if !yield(findingRow{
@@ -161,5 +166,4 @@ func Findings(w io.Writer, format Format, result *audit.Result) error {
 			}
 		}
 	}
-	return write(w, format, "findings", rows, func(row *findingRow) findingRow { return *row })
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/sitewalk-go/sitewalk/service/internal/outbox"
 )
 
+// RaisesAlerts reports whether the service has a [Config.OnAlert]. Workers in other processes have their own.
+func (s *Service) RaisesAlerts() bool { return s.courier != nil }
+
 // Alerts returns a site's recent alerts, newest first, with how far each has got.
 func (s *Service) Alerts(ctx context.Context, key string) ([]alert.Delivery, error) {
 	if _, err := s.Site(ctx, key); err != nil {

@@ -67,6 +67,38 @@ func Add(ctx context.Context, store storage.Storage, site string, segment Segmen
 	return stored, nil
 }
 
+// Replace stores a segment in the place of one that [List] gave, which may have another name, or adds it if old is the zero
+// Segment. It overwrites nothing else: if old has changed or gone, or another segment has the name, the error matches
+// [storage.ErrConflict]. What is wrong for [Add] is wrong here.
+func Replace(ctx context.Context, store storage.Storage, site string, old, segment Segment) error {
+	segment.Name = strings.TrimSpace(segment.Name)
+	if err := storeio.CheckSite(site); err != nil {
+		return fmt.Errorf("%w %w", sitewalk.ErrInvalid, err)
+	}
+	if err := segment.check(); err != nil {
+		return err
+	}
+	return storeio.Update(ctx, store, site, documentKey, func(d *document) (*document, error) {
+		if d == nil {
+			d = new(document)
+		}
+		place, named := slices.IndexFunc(d.Segments, old.equals), d.index(segment.Name)
+		switch {
+		case place < 0 && slices.ContainsFunc(d.Segments, segment.equals):
+			return nil, storeio.ErrUnchanged
+		case named >= 0 && named != place, place < 0 && old.Name != "":
+			return nil, fmt.Errorf("the segment %q of %s: %w", segment.Name, site, storage.ErrConflict)
+		}
+		d.Segments = slices.DeleteFunc(d.Segments, old.equals)
+		_, err := d.add(segment)
+		return d, err
+	})
+}
+
+func (s Segment) equals(other Segment) bool {
+	return s.Name == other.Name && slices.Equal(s.Patterns, other.Patterns)
+}
+
 func (s Segment) check() error {
 	if s.Name == "" || utf8.RuneCountInString(s.Name) > maxNameLength || s.Name != textutil.Printable(textutil.Storable(s.Name)) {
 		return fmt.Errorf("%w segment name %q: it must be a line of 1 to %d characters", sitewalk.ErrInvalid, s.Name, maxNameLength)

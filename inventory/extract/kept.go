@@ -37,10 +37,39 @@ func Keep(ctx context.Context, store storage.Storage, site string, fields ...Fie
 				kept = append(kept, field)
 			}
 		}
-		if len(kept) > maxKept {
-			return nil, fmt.Errorf("%w fields: a site can keep %d, not %d", sitewalk.ErrInvalid, maxKept, len(kept))
+		return kept, checkCount(kept)
+	})
+}
+
+func checkCount(kept []Field) error {
+	if len(kept) > maxKept {
+		return fmt.Errorf("%w fields: a site can keep %d, not %d", sitewalk.ErrInvalid, maxKept, len(kept))
+	}
+	return nil
+}
+
+// Replace stores a field in the place of one that [Kept] gave, which may have another name, or adds it if old is the zero
+// Field. It overwrites nothing else: if old has changed or gone, or another field has the name, the error matches
+// [storage.ErrConflict]. Otherwise it is as [Keep].
+func Replace(ctx context.Context, store storage.Storage, site string, old, field Field) error {
+	if err := storeio.CheckSite(site); err != nil {
+		return fmt.Errorf("%w %w", sitewalk.ErrInvalid, err)
+	}
+	if err := Check(field); err != nil {
+		return err
+	}
+	return update(ctx, store, site, func(kept []Field) ([]Field, error) {
+		place, named := slices.Index(kept, old), indexOf(kept, field.Name)
+		switch {
+		case place < 0 && slices.Contains(kept, field): // It has been done already.
+		case named >= 0 && named != place, place < 0 && old != Field{}:
+			return nil, fmt.Errorf("the field %q of %s: %w", field.Name, site, storage.ErrConflict)
+		case place < 0:
+			kept = append(kept, field)
+		default:
+			kept[place] = field
 		}
-		return kept, nil
+		return kept, checkCount(kept)
 	})
 }
 

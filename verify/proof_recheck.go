@@ -8,11 +8,13 @@ import (
 	"iter"
 	"net"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // retryAfter is how soon a recheck that did not confirm a proof is tried again.
@@ -40,6 +42,22 @@ func (v *Verifier) RecheckProofs(ctx context.Context) iter.Seq2[*Proof, error] {
 			}
 		}
 	}
+}
+
+// ProofFor returns the proof that a site has for a URL: the nearest one in force that covers it, or else that of the URL's
+// own domain, whose State is empty if there is none. It rechecks and stores nothing. For a host that cannot be verified the
+// error matches [sitewalk.ErrInvalid], and for one that has opted out [ErrOptedOut].
+func (v *Verifier) ProofFor(ctx context.Context, site, url string) (Proof, error) {
+	own, err := v.loadClaimable(ctx, site, url)
+	if err != nil {
+		return own, err
+	}
+	for _, domain := range host(own.Domain).owners() {
+		if proof, err := v.load(ctx, site, domain); err != nil || proof.State == ProofVerified {
+			return proof, err
+		}
+	}
+	return own, nil
 }
 
 // requireProof returns nil if one of a host's owners has a proof in force. Otherwise the error describes the nearest proof that exists.
@@ -188,5 +206,23 @@ func (v *Verifier) lookUp(ctx context.Context, record TXTRecord) evidence {
 	case err != nil:
 		return unanswered("DNS gave no answer for %s: the name server failed or cannot be reached", record.Name).causedBy(err)
 	}
-	return disproved("no TXT record at %s has the value that was issued", record.Name)
+	return disproved("no TXT record at %s has the value that was issued; %s", record.Name, describeOthers(values, record.Value))
+}
+
+// describeOthers says what was found in place of the value that was issued. It quotes only what looks like an attempt at
+// that, since the name may be an alias of one that only the operator's network can see.
+func describeOthers(values []string, issued string) string {
+	const maxQuoted, maxBytes = 3, 120
+	label, token, _ := strings.Cut(issued, "=")
+	var found []string
+	for _, value := range slices.Sorted(slices.Values(values)) {
+		lower := strings.ToLower(value)
+		if len(found) < maxQuoted && (strings.Contains(lower, label) || strings.Contains(lower, token)) {
+			found = append(found, strconv.Quote(textutil.Truncate(value, maxBytes)))
+		}
+	}
+	if others := len(values) - len(found); others > 0 {
+		found = append(found, textutil.Plural(others, "other value"))
+	}
+	return "it has " + cmp.Or(textutil.List(found), "none")
 }

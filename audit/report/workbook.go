@@ -47,12 +47,14 @@ func writeWorkbook(ctx context.Context, w io.Writer, s *site, options Options, o
 	return nil
 }
 
-// readTotals loads the crawl's pages only for a part of the site, as the crawl's record counts the whole.
+// readTotals is [open] for the workbook. It loads the crawl's pages only for a part of the site, as the crawl's record
+// counts the whole.
 func (s *site) readTotals(ctx context.Context, options Options) (totals look.Totals, err error) {
-	if s.result = options.Audit; s.result == nil {
-		if s.result, err = audit.Load(ctx, s.store, s.crawl); err != nil {
-			return totals, err
-		}
+	if s.brand, err = brandOf(ctx, s.store, s.crawl.Site, options); err != nil {
+		return totals, err
+	}
+	if err := s.readAudit(ctx, options); err != nil {
+		return totals, err
 	}
 	if options.Filter.IsZero() {
 		return look.NewTotals(listing.OwnPages(&s.crawl.Crawl), listing.OwnURLs(&s.crawl.Crawl), s.result), nil
@@ -68,6 +70,7 @@ func fact(label string, value any) export.Fact { return export.Fact{Label: label
 func aboutSection(s *site) export.Section {
 	about := newOverview(s)
 	return export.Section{Heading: "About this audit", Facts: []export.Fact{
+		fact("Prepared for", s.brand.Client),
 		fact("Site", cmp.Or(s.crawl.Home, s.crawl.StartURL)),
 		fact("Limited to", about.Part),
 		fact("Crawl", about.Crawl),

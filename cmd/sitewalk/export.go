@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/audit/report"
 	"github.com/sitewalk-go/sitewalk/internal/render/export"
 	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -21,6 +22,7 @@ func (a *app) exportCommand() *cobra.Command {
 	var since int64
 	var filter segment.Filter
 	var flags auditFlags
+	var client string
 	const tables = "pages, links, assets, outside, findings, content or passages"
 	command := newCommand("export pages|links|assets|outside|findings|content|passages",
 		"Write a table of a crawl as JSON Lines, CSV or xlsx, or findings for a pipeline",
@@ -32,6 +34,7 @@ func (a *app) exportCommand() *cobra.Command {
 	command.Flags().Func("since", "write only the content or passages that differ from those of this `CRAWL`", setCount(&since))
 	command.Flags().StringVar((*string)(&format), "format", string(export.JSONLines),
 		"the `format`: jsonl, csv or xlsx, or for findings also junit or markdown")
+	command.Flags().StringVar(&client, "client", "", "in a workbook of findings, the client's `name` (default: the site's, if it has one)")
 	flags.addExportGate(command)
 	addFilter(command, &filter)
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
@@ -50,6 +53,8 @@ func (a *app) exportCommand() *cobra.Command {
 			return usagef("--format takes jsonl, csv or xlsx, or for findings also junit or markdown, not %q", format)
 		case !isForPipeline(format) && flags.gate != audit.Gate{}:
 			return usagef("--fail-on and --only-new are for --format junit and markdown")
+		case client != "" && (args[0] != "findings" || format != export.XLSX):
+			return usagef("--client is for findings with --format xlsx")
 		case flags.gate.OnlyNew && flags.gate.FailOn == "":
 			return usagef("--only-new needs --fail-on")
 		case a.json && format != export.JSONLines:
@@ -64,7 +69,7 @@ func (a *app) exportCommand() *cobra.Command {
 			return a.exportForPipeline(ctx, on, format, filter, flags)
 		}
 		if on.arg == "findings" {
-			return a.exportFindings(ctx, on, format, filter)
+			return a.exportFindings(ctx, on, format, filter, client)
 		}
 		part, err := partOf(ctx, on.store, on.crawl, filter)
 		switch {
@@ -86,10 +91,14 @@ func partOf(ctx context.Context, store storage.Storage, crawl *archive.Crawl, fi
 	return export.Part{Crawl: crawl, Selection: selection}, err
 }
 
-func (a *app) exportFindings(ctx context.Context, on subject, format export.Format, filter segment.Filter) error {
+func (a *app) exportFindings(ctx context.Context, on subject, format export.Format, filter segment.Filter, client string) error {
 	on, err := on.withAudit(ctx)
 	if err != nil {
 		return err
+	}
+	if format == export.XLSX {
+		options := report.Options{Client: client, Audit: on.result, Filter: filter}
+		return report.WriteFindingsWorkbook(ctx, a.stdout, on.store, on.crawl, options)
 	}
 	result, err := on.result.Filter(ctx, on.store, on.crawl, filter)
 	if err != nil {

@@ -79,7 +79,7 @@ const (
 //     out, unless the rule sets Utility.
 //   - EachIndexable(func(*Page)) asks for those whose content is worth judging: see Judged in [Record].
 //   - Finally(func()) asks to be called once every page has been shown.
-//   - Report(Fault) adds a finding. One with an earlier one's URL and Subject is dropped. Two different messages at one
+//   - Report(Fault) adds a finding. One with an earlier one's URL and Subject adds only its Use. Two different messages at one
 //     URL need a Subject each, or the audit fails.
 //   - Unknown(reason string, urls ...string) says that the rule cannot judge some URLs or, given none, the site. The
 //     reason completes "unknown, because". Nothing that it covers is then called fixed or resolved, but by a [Rule]'s hook.
@@ -118,6 +118,8 @@ type Pass = engine.Pass
 //     the rule's. So give it for all of a rule's faults or for none. The audit joins the causes that share a page, a template
 //     or a folder, and then names each by the first URL or “quotation” in its Message.
 //   - PartOf is the [CauseID] of another cause that explains this whole cause. If the audit has that, the two are merged.
+//   - Use names the link or other element that makes the fault, if a page can have several. The faults that follow at the same
+//     URL with the same Subject are then not dropped, but counted and named by their Use in the first one's evidence.
 //   - Severity, a [Severity], replaces the rule's if it is set.
 //   - Region, a [storage.Region], is the part of the page that it is in, if known. A cause's summary can then name the footer.
 //   - Check, a [storage.Check], is the one whose result for Target it rests on. Default: the rule's NeedsCheck.

@@ -18,6 +18,7 @@ type ledger struct {
 	reported   map[uint64]*Note
 	latestURL  string
 	turnedBack bool
+	uses       uses
 }
 
 func newLedger() ledger {
@@ -63,6 +64,9 @@ func keep(text string, copies ...string) string {
 // moveTo makes sure that reported has all the findings that some causes have at a URL.
 func (l *ledger) moveTo(url string, causes map[string]*Cause) {
 	const small = 8
+	if url != l.latestURL {
+		l.nameRepeats()
+	}
 	switch {
 	case l.turnedBack || url == l.latestURL:
 	case url < l.latestURL:

@@ -34,7 +34,7 @@ type Unknown struct {
 // maxQuote is the longest message or evidence, in bytes.
 const maxQuote = 600
 
-// Report adds a finding. One with an earlier one's URL and Subject is the same finding, and is dropped.
+// Report adds a finding. One with an earlier one's URL and Subject is the same finding, and adds only its Use.
 func (p *Pass) Report(fault Fault) {
 	class := Class{
 		Rule: p.rule.ID, Severity: cmp.Or(fault.Severity, p.rule.Severity), Region: fault.Region, Check: cmp.Or(fault.Check, p.rule.NeedsCheck),
@@ -62,6 +62,9 @@ func (p *Pass) Report(fault Fault) {
 		if n.Subject == "" && earlier.Message != n.Message {
 			p.Fail(fmt.Errorf("its faults %q and %q at %s need a Subject to tell them apart", earlier.Message, n.Message, h.URL))
 		}
+		if fault.Use != "" {
+			p.ledger.uses.repeat(identity, fault.Use)
+		}
 		return
 	}
 	h.Note = p.ledger.note(class, n)
@@ -70,6 +73,9 @@ func (p *Pass) Report(fault Fault) {
 	if cause == nil {
 		cause = &Cause{ID: CauseID(p.rule.ID, fault.Cause), PartOf: fault.PartOf}
 		p.output.Causes[strings.Clone(fault.Cause)] = cause
+	}
+	if fault.Use != "" {
+		p.ledger.uses.firsts = append(p.ledger.uses.firsts, firstUse{identity, fault.Use, cause, len(cause.Hits)})
 	}
 	cause.Hits = append(cause.Hits, h)
 }
@@ -121,6 +127,7 @@ func (p *Pass) finish() Output {
 		p.finally[0]()
 		p.finally = p.finally[1:]
 	}
+	p.ledger.nameRepeats()
 	p.finally = nil // These can be large, and other rules have yet to finish.
 	p.ledger = ledger{}
 	if s := p.site; len(p.output.Causes) == 0 && p.output.Unknown == nil {

@@ -81,6 +81,7 @@ type Fault struct {
 	PartOf   string
 	Region   storage.Region
 	Check    storage.Check
+	Use      string
 }
 
 // Pass is audit.Pass.

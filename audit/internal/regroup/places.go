@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
@@ -213,11 +214,14 @@ func elementPlace(part *Part) string {
 // commonElement returns the evidence that some hits all have, if they are outside their pages' own content.
 func commonElement(hits []engine.Hit) string {
 	first := hits[0].Note
-	differs := func(h engine.Hit) bool { return h.Note.Evidence != first.Evidence }
+	element := phrase.FirstUse(first.Evidence)
+	differs := func(h engine.Hit) bool {
+		return h.Note.Evidence != first.Evidence && phrase.FirstUse(h.Note.Evidence) != element
+	}
 	if regionName(first.Region) == "" || slices.ContainsFunc(hits, differs) {
 		return ""
 	}
-	return first.Evidence
+	return element
 }
 
 // folderPlace proposes its folder for a part that is at no page, such as a redirect. One rule of the server makes them all.

@@ -23,7 +23,7 @@ func anchorRules() []Rule {
 				target, _, _ := strings.Cut(link.URL, "?")
 				fault := Fault{
 					Message:  "The link to " + short(p, target) + " has no text",
-					Evidence: strings.TrimSpace(inRegion(link)), Subject: target, Cause: target,
+					Evidence: strings.TrimSpace(inRegion(link.Region)), Use: describeLink(link), Subject: target, Cause: target,
 				}
 				if urls.IsAsset(target) { // A gallery makes one for each picture.
 					fault.Message = "A link to a picture or another media file has no text"
@@ -44,7 +44,7 @@ func anchorRules() []Rule {
 				text := textutil.Plain(link.Anchor)
 				p.Report(Fault{
 					Message: "A link says only " + phrase.Quote(text), Evidence: "it leads to " + short(p, link.URL),
-					Subject: link.URL + " " + text, Cause: text,
+					Use: describeLink(link), Subject: link.URL + " " + text, Cause: text,
 				})
 			})
 		},

@@ -55,7 +55,7 @@ func hrefRules() []Rule {
 			if link.Kind == storage.LinkScript && !link.Hidden && textcheck.LeadsToPage(link.Href, link.Anchor) {
 				p.Report(Fault{
 					Message: "Has a link that only a script can follow", Evidence: describeLink(link) + " runs " + link.Href,
-					Subject: link.Href, Cause: calledName(link.Href),
+					Use: describeLink(link), Subject: link.Href, Cause: calledName(link.Href),
 				})
 			}
 		}),
@@ -77,7 +77,8 @@ func hrefRules() []Rule {
 }
 
 func reportHref(p *Pass, link *Link, href, message string) {
-	p.Report(Fault{Message: message, Evidence: describeLink(link), Subject: href, Cause: href})
+	use := describeLink(link)
+	p.Report(Fault{Message: message, Evidence: use, Use: use, Subject: href, Cause: href})
 }
 
 // awaitsScript reports whether a link has only a scheme, and a script may fill it in or take its clicks.
@@ -172,6 +173,6 @@ func checkParameters(p *Pass, page *Page, link *Link) {
 	carried := cmp.Or(textutil.List(names), "a session id")
 	p.Report(Fault{
 		Message: "An internal link carries " + carried, Evidence: describeLink(link) + " leads to " + link.Href,
-		Subject: link.URL + " " + carried, Cause: carried,
+		Use: describeLink(link), Subject: link.URL + " " + carried, Cause: carried,
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 func linkRules() []Rule {
@@ -39,6 +40,7 @@ func linkRules() []Rule {
 			}
 			if !isMinimal(p) {
 				fault.Evidence = describeLink(link)
+				fault.Use = fault.Evidence
 				fault.Region = link.Region
 			}
 			p.Report(fault)
@@ -75,9 +77,10 @@ func checkNofollow(p *Pass, page *Page, link *Link) {
 	if final == page.Record || page.Canonical == final.URL || link.Fragment != "" && samePath(page.URL, final.URL) && !page.Indexable {
 		return
 	}
+	use := describeLink(link)
 	p.Report(Fault{
 		Message:  "The link to " + short(p, final.URL) + " is marked nofollow",
-		Evidence: fmt.Sprintf("%s has rel=%q", describeLink(link), link.Rel), Region: link.Region,
+		Evidence: fmt.Sprintf("%s has rel=%q", use, link.Rel), Use: use, Region: link.Region,
 		Target: link.Target.URL, Cause: final.URL, PartOf: engine.CauseID("graph.nofollow-only", final.URL),
 	})
 }
@@ -100,6 +103,8 @@ func checkFragments(p *Pass) {
 	type reference struct {
 		source, target *Record
 		fragment       string
+		anchor         string
+		region         storage.Region
 	}
 	ids, waiting := map[*Record][]uint64{}, map[*Record][]reference{}
 	check := func(ref reference) {
@@ -108,7 +113,8 @@ func checkFragments(p *Pass) {
 			return
 		}
 		fault := Fault{URL: ref.source.URL, Target: ref.target.URL, Subject: ref.target.URL + "#" + ref.fragment}
-		fault.Evidence = "the HTML as served lacks it, so the link works only if a script adds it"
+		fault.Use = describeAnchor(ref.anchor, ref.region)
+		fault.Evidence = "the HTML as served lacks it, so the link works only if a script adds it; " + fault.Use
 		if page == ref.source { // A template's, if other pages have it too.
 			fault.Message = fmt.Sprintf("Links to #%s, which is not on the page", ref.fragment)
 			fault.Cause = ref.fragment
@@ -140,13 +146,14 @@ func checkFragments(p *Pass) {
 				unknownIfUnread(p, link)
 				continue
 			}
-			ref := reference{page.Record, link.Target, textcheck.NamedPart(link.Fragment)}
+			ref := reference{page.Record, link.Target, textcheck.NamedPart(link.Fragment), link.Anchor, link.Region}
 			switch final := link.Target.Final(); {
 			case ref.fragment == "" || final.Utility(): // The rule is shown no utility page.
 			case final.Index <= page.Index:
 				check(ref)
 			default:
 				ref.fragment = strings.Clone(ref.fragment)
+				ref.anchor = strings.Clone(ref.anchor)
 				waiting[final] = append(waiting[final], ref)
 			}
 		}

@@ -55,20 +55,24 @@ func linkedFrom(p *Pass, r *Record) string {
 
 // describeLink says where on its page a link can be found.
 func describeLink(link *Link) string {
-	switch {
-	case link.Kind == storage.LinkRefresh:
+	if link.Kind == storage.LinkRefresh {
 		return "the page's refresh"
-	case link.Anchor == "":
-		return "a link without text" + inRegion(link)
 	}
-	return "the link " + phrase.Quote(link.Anchor) + inRegion(link)
+	return describeAnchor(link.Anchor, link.Region)
 }
 
-func inRegion(link *Link) string {
-	if link.Region == "" {
+func describeAnchor(text string, region storage.Region) string {
+	if text == "" {
+		return "a link without text" + inRegion(region)
+	}
+	return "the link " + phrase.Quote(text) + inRegion(region)
+}
+
+func inRegion(region storage.Region) string {
+	if region == "" {
 		return ""
 	}
-	return " in <" + string(link.Region) + ">"
+	return " in <" + string(region) + ">"
 }
 
 // flaw is a way in which a URL is not fit to be named in a sitemap, a canonical or an hreflang.

@@ -209,8 +209,9 @@ func checkLinkedRedirects(p *Pass, page *Page, link *Link) {
 	}
 	if slight := strings.EqualFold(trimmed(r.URL), trimmed(r.FinalURL)); slight == (p.RuleID == "redirect.slash-or-case") {
 		message := fmt.Sprintf("Links to %s, which redirects to %s", short(p, r.URL), short(p, r.FinalURL))
+		use := describeLink(link)
 		fault := Fault{
-			Message: message, Evidence: describeLink(link), Target: r.URL,
+			Message: message, Evidence: use, Use: use, Target: r.URL,
 			Subject: textcheck.WithoutTokens(r.URL), Cause: textcheck.WithoutTokens(r.URL),
 		}
 		if slight { // One habit of a template makes these, for any number of targets.

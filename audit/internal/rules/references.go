@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
@@ -15,10 +16,11 @@ import (
 )
 
 // perReference makes a Check that visits the references which a check covers. A page that uses one URL in several ways has
-// one finding, and that is the worst.
+// one finding, and that is the worst. Its evidence names the others.
 func perReference(check storage.Check, judge func(*Pass, *Page, Reference) (Fault, bool)) func(*Pass) {
 	return perPage(func(p *Pass, page *Page) {
 		var faults []Fault
+		named := map[string]bool{}
 		for _, ref := range p.References(page) {
 			if ref.Role.Check() != check {
 				continue
@@ -28,6 +30,11 @@ func perReference(check storage.Check, judge func(*Pass, *Page, Reference) (Faul
 				fault.Subject = textcheck.ReferenceKey(ref.URL)
 				fault.Cause = cmp.Or(fault.Cause, fault.Subject)
 				fault.Region = ref.Region
+				fault.Use = nameUse(p, ref)
+				if named[fault.Use] && !isLink(ref) { // One image can name a file in src, srcset and data-src.
+					continue
+				}
+				named[fault.Use] = true
 				if !p.OnSite(ref.URL) { // Whatever is wrong on a staging copy, the edit is to name the live site.
 					fault.PartOf = cmp.Or(fault.PartOf, engine.CauseID("link.staging", urls.Host(ref.URL)))
 				}
@@ -78,11 +85,25 @@ func describeDeath(p *Pass, result *storage.CheckResult) string {
 	return how
 }
 
+func isLink(ref Reference) bool { return ref.Role == storage.RoleLink || ref.Role == storage.RoleFile }
+
+// nameUse tells a reference from the page's other uses of its file.
+func nameUse(p *Pass, ref Reference) string {
+	if isLink(ref) {
+		return describeAnchor(ref.Text, ref.Region)
+	}
+	name := "the " + strings.ReplaceAll(string(ref.Role), "_", " ") + " " + short(p, ref.URL)
+	if ref.Text != "" {
+		name += " with the alt " + phrase.Quote(ref.Text)
+	}
+	return name + inRegion(ref.Region)
+}
+
 // describeReference says where on its page a reference can be found.
 func describeReference(ref Reference) string {
 	switch {
-	case ref.Role == storage.RoleLink || ref.Role == storage.RoleFile:
-		return describeLink(&Link{Link: storage.Link{Anchor: ref.Text, Region: ref.Region}})
+	case isLink(ref):
+		return describeAnchor(ref.Text, ref.Region)
 	case ref.Role == storage.RoleFrame:
 		return "a frame"
 	case ref.Role == storage.RoleRedirect:

@@ -29,22 +29,22 @@ func checkStaging(p *Pass) {
 		if hosts.judge(page.URL) != urls.NotStaging {
 			return // A copy rightly names itself.
 		}
-		report := func(url, evidence string, enough urls.Staging) {
+		report := func(url, use, evidence string, enough urls.Staging) {
 			if hosts.judge(url) >= enough {
 				host := urls.Host(url)
-				p.Report(Fault{Message: "Refers to " + host + ", a staging copy of the site", Evidence: evidence, Subject: url, Cause: host})
+				p.Report(Fault{Message: "Refers to " + host + ", a staging copy of the site", Evidence: evidence, Use: use, Subject: url, Cause: host})
 			}
 		}
 		own := urls.Origin(page.URL) + "/"
 		for i := range page.Links {
 			if link := &page.Links[i]; !strings.HasPrefix(link.URL, own) && hosts.judge(link.URL) != urls.NotStaging {
 				isMeant := announcesStaging.MatchString(link.Anchor) && !strings.Contains(link.Anchor, urls.Host(link.URL))
-				report(link.URL, describeLink(link)+" leads to "+link.URL, needed(isMeant))
+				report(link.URL, describeLink(link), describeLink(link)+" leads to "+link.URL, needed(isMeant))
 			}
 		}
 		eachAddress(page, func(kind, url string) {
 			if hosts.judge(url) != urls.NotStaging {
-				report(url, "the "+kind+" "+url, needed(kind == "alternate")) // The translation for Qatar is at qa.
+				report(url, "the "+kind, "the "+kind+" "+url, needed(kind == "alternate")) // The translation for Qatar is at qa.
 			}
 		})
 	})

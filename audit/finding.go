@@ -90,18 +90,22 @@ func parseFindingID(id string) (identity uint64, ok bool) {
 func (c Cause) Findings() iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		for _, h := range c.hits {
-			part := h.Note.Part
-			if part == c.ID {
-				part = ""
-			}
-			if !yield(Finding{
-				ID: findingID(h.Identity()), Rule: h.Note.Rule, Severity: h.Note.Severity,
-				URL: h.URL, Template: h.Note.Template, Message: h.Note.Message, Evidence: h.Note.Evidence,
-				Target: h.Note.Target, Cause: c.ID, Part: part, New: h.New, MaybeNew: h.MaybeNew, Waived: c.waived,
-			}) {
+			if !yield(c.finding(h)) {
 				return
 			}
 		}
+	}
+}
+
+func (c Cause) finding(h hit) Finding {
+	part := h.Note.Part
+	if part == c.ID {
+		part = ""
+	}
+	return Finding{
+		ID: findingID(h.Identity()), Rule: h.Note.Rule, Severity: h.Note.Severity,
+		URL: h.URL, Template: h.Note.Template, Message: h.Note.Message, Evidence: h.Note.Evidence,
+		Target: h.Note.Target, Cause: c.ID, Part: part, New: h.New, MaybeNew: h.MaybeNew, Waived: c.waived,
 	}
 }
 

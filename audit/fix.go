@@ -23,6 +23,8 @@ type Fix struct {
 	Summary string `json:"summary"`
 	Note    string `json:"note,omitempty"`
 	Coverage
+	// Extent is that of all the findings that it has covered. It is nil only if none of them is remembered.
+	Extent *Extent `json:"extent,omitempty"`
 
 	OpenedAt time.Time `json:"opened_at"`
 	State    FixState  `json:"state"`
@@ -33,7 +35,12 @@ type Fix struct {
 	Crawl     int64     `json:"crawl,omitempty"`
 	// FixedAt is when it was last found to have become fixed. It stays if the fault returns.
 	FixedAt time.Time `json:"fixed_at,omitzero"`
+	// ClosedAt is set in those of [ClosedFixes].
+	ClosedAt time.Time `json:"closed_at,omitzero"`
 }
+
+// Covers says in words what it covers, such as "these 3 findings on 2 pages, and future ones too".
+func (f Fix) Covers() string { return f.describe(f.ID, f.Extent) }
 
 // FixState is where a fix stands.
 type FixState string
@@ -56,7 +63,34 @@ type storedFix struct {
 	// Conditions are those of the last audit that left none of its findings unknown.
 	Conditions conditions `json:"terms"`
 	Findings   hitTable   `json:"findings"`
+	History    history    `json:"history,omitempty"`
 	tracking
+}
+
+// fillIn gives a fix that an earlier release stored what it lacks, as far as that can be told.
+func (f *storedFix) fillIn() {
+	f.Coverage.fillIn(f.ID)
+	if f.Extent == nil {
+		known, _ := f.findings() // Those who need the findings report their damage.
+		f.Extent = extentOf(known.all(), "")
+	}
+	if f.History == nil {
+		f.History.add(Event{Kind: EventOpened, At: f.OpenedAt})
+		if f.State != FixOpen {
+			f.noteCheck()
+		}
+	}
+}
+
+func (f *storedFix) noteCheck() {
+	f.History.add(Event{Kind: EventChecked, At: f.CheckedAt, Crawl: f.Crawl, State: f.State, Text: f.Detail})
+}
+
+func (f *storedFix) cover(known fixFindings) cover {
+	if f.Reach == ReachShown {
+		return cover{identities: identities(known.all())}
+	}
+	return cover{ids: f.ids(f.ID)}
 }
 
 const fixPrefix = "sitewalk/fix/"
@@ -71,12 +105,17 @@ func (f fixFindings) all() []hit { return slices.Concat(f.pending, f.fixed) }
 
 func (f *storedFix) findings() (fixFindings, error) {
 	lists := make([]Cause, 2)
-	err := f.Findings.fill(lists)
-	return fixFindings{lists[0].hits, lists[1].hits}, err
+	if err := f.Findings.fill(lists); err != nil {
+		return fixFindings{}, err
+	}
+	return fixFindings{lists[0].hits, lists[1].hits}, nil
 }
 
 func (f *storedFix) setFindings(known fixFindings) {
 	f.Findings = tabulate([]Cause{{hits: known.pending}, {hits: known.fixed}})
+	if hits := known.all(); f.Reach == ReachFuture && len(hits) > 0 {
+		f.Extent = extentOf(hits, "")
+	}
 }
 
 // covered returns those of some findings that the fix takes in.
@@ -88,11 +127,11 @@ func (f *storedFix) covered(known fixFindings, hits []hit) []hit {
 	return slices.DeleteFunc(hits, func(h hit) bool { return !shown.has(h) })
 }
 
-// widen adds the findings that were picked to a fix.
-func (f *storedFix) widen(picked selection) error {
+// widen adds the findings that were picked to a fix, and returns how many it lacked.
+func (f *storedFix) widen(picked selection) (int, error) {
 	known, err := f.findings()
 	if err != nil {
-		return err
+		return 0, err
 	}
 	added := slices.DeleteFunc(slices.Clone(picked.hits), identities(known.all()).has)
 	if len(added) > 0 {
@@ -100,10 +139,34 @@ func (f *storedFix) widen(picked selection) error {
 		f.FixedAt = time.Time{}
 	}
 	known.pending = append(known.pending, added...)
-	f.setFindings(known)
 	f.add(picked.Parts)
 	f.Coverage = coverageOf(picked.reach, len(known.pending)+len(known.fixed))
-	return nil
+	f.Extent = extentOf(known.all(), f.Extent.withinBoth(picked.within))
+	f.setFindings(known)
+	return len(added), nil
+}
+
+// take opens or widens a fix with the findings that were picked in a crawl.
+func (f *storedFix) take(picked selection, crawl int64, note string) error {
+	isNew, before := f.Reach == "", f.Reach
+	added, err := f.widen(picked)
+	event := Event{Kind: EventWidened, At: journal.Now(), Crawl: crawl, Findings: added, Reach: f.Reach}
+	if isNew {
+		f.Note = textutil.Storable(note)
+		event.Kind, event.Text = EventOpened, f.Note
+	}
+	if added > 0 || f.Reach != before {
+		f.History.add(event)
+	}
+	f.setNote(cmp.Or(note, f.Note))
+	return err
+}
+
+func (f *storedFix) setNote(note string) {
+	if note = textutil.Storable(note); note != f.Note {
+		f.Note = note
+		f.History.add(Event{Kind: EventNoted, At: journal.Now(), Text: note})
+	}
 }
 
 // OpenFix is [OpenFixWithReach] with the reach that the ID suggests.
@@ -112,7 +175,8 @@ func OpenFix(ctx context.Context, store storage.Storage, result *Result, id, not
 }
 
 // OpenFixWithReach opens a fix on a finding, a cause or a rule that an audit has, by its ID. If one is open already, it
-// takes the note and the reach, and any findings that it lacked. An ID that the audit lacks gives [storage.ErrNotFound].
+// takes the note and the reach, and any findings that it lacked. If one was closed, the new one continues its history.
+// An ID that the audit lacks gives [storage.ErrNotFound].
 func OpenFixWithReach(ctx context.Context, store storage.Storage, result *Result, id, note string, reach Reach) (Fix, error) {
 	picked, err := result.find(id, reach)
 	if err != nil {
@@ -129,47 +193,78 @@ func OpenFixWithReach(ctx context.Context, store storage.Storage, result *Result
 	var opened Fix
 	err = storeio.Update(ctx, store, result.Site, fixPrefix+id, func(fix *storedFix) (*storedFix, error) {
 		if fix == nil {
+			closed, err := storeio.Value[storedFix](ctx, store, result.Site, closedFixPrefix+id)
+			if err != nil && !isDamage(err) {
+				return nil, err
+			}
 			fix = &storedFix{
 				Fix:    Fix{ID: id, Rule: picked.rule, Summary: picked.summary, OpenedAt: journal.Now(), State: FixOpen},
 				SeenAt: crawl.StartedAt, Conditions: newConditions(&crawl, options, result.Options.Thresholds),
 			}
 			fix.setFindings(fixFindings{})
+			if closed != nil {
+				fix.History = closed.History
+			}
+		} else {
+			fix.fillIn()
 		}
-		if err := fix.widen(picked); err != nil {
+		if err := fix.take(picked, result.Crawl, note); err != nil {
 			return nil, err
 		}
-		fix.Note = cmp.Or(textutil.Storable(note), fix.Note)
 		opened = fix.Fix
 		return fix, nil
 	})
 	return opened, err
 }
 
-// CloseFix forgets a fix. If there is none, the error matches [storage.ErrNotFound].
-func CloseFix(ctx context.Context, store storage.Storage, site, id string) error {
-	return remove[storedFix](ctx, store, site, fixPrefix, id, "a fix")
+// NoteFix replaces the note of an open fix, and changes nothing else. If there is none, the error matches [storage.ErrNotFound].
+func NoteFix(ctx context.Context, store storage.Storage, site, id, note string) (noted Fix, err error) {
+	err = change(ctx, store, site, fixPrefix, id, "a fix", func(fix *storedFix) (*storedFix, error) {
+		fix.fillIn()
+		fix.setNote(note)
+		noted = fix.Fix
+		return fix, nil
+	})
+	return noted, err
 }
 
-func remove[T any](ctx context.Context, store storage.Storage, site, prefix, id, what string) error {
-	missing := fmt.Errorf("%s %q of %s: %w", what, id, site, storage.ErrNotFound)
-	if site == "" || id != textutil.Storable(id) {
-		return missing
+// Fixes returns a site's open fixes in order of ID.
+func Fixes(ctx context.Context, store storage.Storage, site string) ([]Fix, error) {
+	fixes, err := values[Fix](ctx, store, site, fixPrefix)
+	for i, fix := range fixes {
+		if fix.Extent != nil {
+			continue
+		}
+		stored, err := storeio.Value[storedFix](ctx, store, site, fixPrefix+fix.ID)
+		if err != nil {
+			return nil, err
+		}
+		if stored != nil {
+			stored.fillIn()
+			fixes[i] = stored.Fix
+		}
+	}
+	return fixes, err
+}
+
+// canBeStored is false for a site and an ID that a store would refuse, or take for every site.
+func canBeStored(site, id string) bool { return site != "" && id == textutil.Storable(id) }
+
+func notFound(what, site, id string) error {
+	return fmt.Errorf("%s %q of %s: %w", what, id, site, storage.ErrNotFound)
+}
+
+// change replaces a fix or a waiver, which must exist, with what edit makes of it. For nil it deletes it.
+func change[T any](ctx context.Context, store storage.Storage, site, prefix, id, what string, edit func(*T) (*T, error)) error {
+	if !canBeStored(site, id) {
+		return notFound(what, site, id)
 	}
 	return storeio.Update(ctx, store, site, prefix+id, func(value *T) (*T, error) {
 		if value == nil {
-			return nil, missing
+			return nil, notFound(what, site, id)
 		}
-		return nil, nil
+		return edit(value)
 	})
-}
-
-// Fixes returns a site's fixes in order of ID.
-func Fixes(ctx context.Context, store storage.Storage, site string) ([]Fix, error) {
-	fixes, err := values[Fix](ctx, store, site, fixPrefix)
-	for i := range fixes {
-		fixes[i].fillIn(fixes[i].ID)
-	}
-	return fixes, err
 }
 
 func values[T any](ctx context.Context, store storage.Storage, site, prefix string) ([]T, error) {

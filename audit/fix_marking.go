@@ -17,16 +17,30 @@ import (
 )
 
 // CheckFixes marks a site's fixes by the stored audit of a crawl, and returns them all. It fetches nothing,
-// and leaves alone a fix that has seen a later crawl or recheck.
+// and leaves alone a fix that has seen a later crawl or recheck. It also adds the crawl to the history of each waiver in force.
 func (a *Auditor) CheckFixes(ctx context.Context, crawl *archive.Crawl) ([]Fix, error) {
 	fixes, err := Fixes(ctx, a.store, crawl.Site)
-	if err != nil || len(fixes) == 0 {
-		return fixes, err
-	}
-	result, err := Load(ctx, a.store, crawl)
 	if err != nil {
 		return nil, err
 	}
+	waivers, err := waiversInForce(ctx, a.store, crawl.Site)
+	if err != nil || len(fixes)+len(waivers) == 0 {
+		return fixes, err
+	}
+	result, err := Load(ctx, a.store, crawl)
+	if len(fixes) == 0 && errors.Is(err, storage.ErrNotFound) { // A waiver can do without.
+		return fixes, nil
+	}
+	if err == nil {
+		err = markWaivers(ctx, a.store, crawl, result, waivers)
+	}
+	if err != nil || len(fixes) == 0 {
+		return fixes, err
+	}
+	return a.markByCrawl(ctx, crawl, result, fixes)
+}
+
+func (a *Auditor) markByCrawl(ctx context.Context, crawl *archive.Crawl, result *Result, fixes []Fix) ([]Fix, error) {
 	s, err := engine.Open(ctx, a.store, crawl, nil, result.Options.Thresholds)
 	if err != nil {
 		return nil, err
@@ -125,9 +139,9 @@ func (j *judge) isUnchanged(h hit) bool {
 
 var errUnchanged = errors.New("unchanged")
 
-// mark has change look at each of some fixes that has not been closed meanwhile, and returns them as it
+// mark has check look at each of some fixes that has not been closed meanwhile, and returns them as it
 // left them. They are stored too, unless it returns errUnchanged.
-func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, change func(*storedFix, fixFindings) error) ([]Fix, error) {
+func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, check func(*storedFix, fixFindings) error) ([]Fix, error) {
 	errClosed := errors.New("closed")
 	marked := []Fix{}
 	for _, fix := range fixes {
@@ -135,10 +149,13 @@ func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, change fun
 			if current == nil {
 				return nil, errClosed
 			}
-			current.fillIn(current.ID)
+			current.fillIn()
 			known, err := current.findings()
 			if err == nil {
-				err = change(current, known)
+				err = check(current, known)
+			}
+			if err == nil {
+				current.noteCheck()
 			}
 			fix = current.Fix
 			return current, err

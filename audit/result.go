@@ -41,6 +41,9 @@ type Result struct {
 	// NotJudged holds the baseline's findings whose pages have stopped being indexable or are now known as utility URLs, so that
 	// their rules no longer look at them. They are not resolved.
 	NotJudged []Cause `json:"not_judged,omitempty"`
+	// WaivedResolved holds the baseline's findings that are shown to be gone, and that a waiver covers now. As they do not
+	// count in the baseline, they are not in Resolved. Nor are waived findings in NotJudged or Unconfirmed.
+	WaivedResolved []Cause `json:"waived_resolved,omitempty"`
 	// Rules has every rule, in the order of [Rules], and then the caller's.
 	Rules []RuleResult `json:"rules"`
 
@@ -48,6 +51,11 @@ type Result struct {
 	unseen []Cause
 	// misread are the earlier findings that came only of how an earlier release read the pages. No fix of theirs is the site's doing.
 	misread []Cause
+	// unconfirmed are the findings that Unconfirmed counts, waived ones too. Earlier releases kept only the count.
+	unconfirmed []Cause
+	// whole is the result that a filter made this one from, if any, and within describes that filter.
+	whole  *Result
+	within string
 	// outdated is true if it was stored by an earlier [edition] of the rules.
 	outdated bool
 	// stale is true if it was stored before the crawl's last check.

@@ -123,7 +123,7 @@ func (c *comparison) sortMissing(earlier []Cause) {
 	verdict := j.verdictOn(c.then.conditions, "")
 	recent := c.then.found
 	for _, cause := range earlier {
-		var resolved, notJudged, unseen []hit
+		var resolved, notJudged, unseen, unconfirmed []hit
 		for _, h := range cause.hits {
 			if j.found.has(h) {
 				continue
@@ -136,7 +136,7 @@ func (c *comparison) sortMissing(earlier []Cause) {
 			h.New, h.MaybeNew = false, false
 			switch state, _ := verdict(h); {
 			case state == FixFixed && kept.MaybeNew:
-				result.Unconfirmed++
+				unconfirmed = append(unconfirmed, h)
 			case state == FixFixed:
 				resolved = append(resolved, h)
 			case state == FixNotJudged:
@@ -149,14 +149,16 @@ func (c *comparison) sortMissing(earlier []Cause) {
 			case state == FixUnknown && j.remembers(h, recent):
 				unseen = append(unseen, kept)
 				if j.ran(h.Note.Rule) && !j.lacksCheck(h) {
-					result.Unconfirmed++
+					unconfirmed = append(unconfirmed, h)
 				}
 			}
 		}
 		result.Resolved = appendPart(result.Resolved, cause, resolved)
 		result.NotJudged = appendPart(result.NotJudged, cause, notJudged)
 		result.unseen = appendPart(result.unseen, cause, unseen)
+		result.unconfirmed = appendPart(result.unconfirmed, cause, unconfirmed)
 	}
+	result.Unconfirmed = CountFindings(result.unconfirmed)
 	rank(result.Resolved)
 	rank(result.NotJudged)
 }

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -15,6 +16,7 @@ import (
 // statuses to match. Unconfirmed, which is known only for the whole site, is 0. The errors are those of [segment.Select].
 //
 // Causes keep their IDs. A [Fix] or a [Waiver] that is made from the filtered result with [ReachShown] covers only what it shows.
+// One with [ReachFuture] covers the whole site.
 func (r *Result) Filter(ctx context.Context, store storage.Storage, crawl *archive.Crawl, filter segment.Filter) (*Result, error) {
 	if filter.IsZero() {
 		return r, nil
@@ -34,9 +36,11 @@ func (r *Result) Filter(ctx context.Context, store storage.Storage, crawl *archi
 		return has(h.URL) || isGone && h.Note.Template == selection.Filter.Template && selection.InSegment(h.URL)
 	}
 	part := *r
+	part.whole, part.within = cmp.Or(r.whole, r), selection.Filter.Describe()
 	part.Causes = append([]Cause{}, scale.narrowAll(r.Causes, isIn)...)
 	part.Waived = scale.narrowAll(r.Waived, isIn)
 	part.Resolved = scale.narrowAll(r.Resolved, wasIn)
+	part.WaivedResolved = scale.narrowAll(r.WaivedResolved, wasIn)
 	part.NotJudged = scale.narrowAll(r.NotJudged, wasIn)
 	part.Unconfirmed = 0
 	part.Rules = part.narrowRules(has)

@@ -4,44 +4,76 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// selector is a set of the IDs of findings, causes and rules.
+// cover is what a fix or a waiver takes in: the findings, causes and rules with some IDs, and more findings by their identities.
+type cover struct {
+	ids        []string
+	identities []uint64
+}
+
+func (c *cover) add(other cover) {
+	c.ids = append(c.ids, other.ids...)
+	c.identities = append(c.identities, other.identities...)
+}
+
+// selector is a cover as it applies to one audit.
 type selector struct {
 	ids      map[string]bool
 	findings map[uint64]bool
+	// worst has, for each part of a cause of a rule among the IDs, the severity of that rule's own findings in it.
+	worst map[string]Severity
 }
 
-func newSelector(ids ...string) selector {
-	s := selector{map[string]bool{}, map[uint64]bool{}}
-	for _, id := range ids {
+// selector looks at all that the audit has of a cause. So what an ID takes in does not depend on which of the cause's findings
+// are waived, filtered out or resolved.
+func (r *Result) selector(c cover) selector {
+	s := selector{map[string]bool{}, map[uint64]bool{}, map[string]Severity{}}
+	for _, identity := range c.identities {
+		s.findings[identity] = true
+	}
+	for _, id := range c.ids {
 		if identity, isFinding := parseFindingID(id); isFinding {
 			s.findings[identity] = true
 		} else {
 			s.ids[id] = true
 		}
 	}
+	whole := cmp.Or(r.whole, r)
+	for _, causes := range [...][]Cause{whole.Causes, whole.Waived, whole.Resolved, whole.WaivedResolved, whole.NotJudged, whole.unconfirmed} {
+		for i := range causes {
+			s.weigh(&causes[i])
+		}
+	}
 	return s
 }
 
-// split sorts a cause's hits into those that the IDs take in and the rest. A rule's ID takes in the findings of
-// other rules under its causes too, unless they are worse than its own.
-func (s selector) split(cause Cause) (taken, rest []hit) {
-	own := map[string]Severity{} // by part
-	for _, h := range cause.hits {
-		if s.ids[cause.Rule] && h.Note.Rule == cause.Rule && h.Note.Severity.AtLeast(own[h.Note.Part]) {
-			own[h.Note.Part] = h.Note.Severity
-		}
+func (s selector) weigh(cause *Cause) {
+	if !s.ids[cause.Rule] {
+		return
 	}
 	for _, h := range cause.hits {
-		underRule := s.ids[cause.Rule] && cmp.Or(own[h.Note.Part], Notice).AtLeast(h.Note.Severity)
-		inPart := h.Note.Part != "" && s.ids[h.Note.Part]
-		if s.ids[cause.ID] || inPart || s.ids[h.Note.Rule] || underRule || len(s.findings) > 0 && s.findings[h.Identity()] {
+		if part := cmp.Or(h.Note.Part, cause.ID); h.Note.Rule == cause.Rule && h.Note.Severity.AtLeast(s.worst[part]) {
+			s.worst[part] = h.Note.Severity
+		}
+	}
+}
+
+// takes reports whether one of a cause's hits is selected. A rule's ID takes in the findings of other rules under its
+// causes too, unless they are worse than its own.
+func (s selector) takes(cause *Cause, h hit) bool {
+	underRule := s.ids[cause.Rule] && cmp.Or(s.worst[cmp.Or(h.Note.Part, cause.ID)], Notice).AtLeast(h.Note.Severity)
+	inPart := h.Note.Part != "" && s.ids[h.Note.Part]
+	return s.ids[cause.ID] || inPart || s.ids[h.Note.Rule] || underRule || len(s.findings) > 0 && s.findings[h.Identity()]
+}
+
+// split sorts a cause's hits into those that are selected and the rest.
+func (s selector) split(cause Cause) (taken, rest []hit) {
+	for _, h := range cause.hits {
+		if s.takes(&cause, h) {
 			taken = append(taken, h)
 		} else {
 			rest = append(rest, h)
@@ -50,16 +82,38 @@ func (s selector) split(cause Cause) (taken, rest []hit) {
 	return taken, rest
 }
 
-// only returns the result's causes, waived ones too, with just the hits that some IDs take in.
-func (r *Result) only(ids ...string) (causes []Cause) {
-	selector := newSelector(ids...)
+// countRest counts the hits of some causes that are not selected.
+func (s selector) countRest(causes []Cause) (count int) {
+	for i := range causes {
+		for _, h := range causes[i].hits {
+			if !s.takes(&causes[i], h) {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// covered returns the result's causes, waived ones too, with just the hits that a cover takes in.
+func (r *Result) covered(c cover) (causes []Cause) {
+	selector := r.selector(c)
 	for _, cause := range slices.Concat(r.Causes, r.Waived) {
-		cause.hits, _ = selector.split(cause)
-		if cause.hits != nil {
+		if hits := those(cause.hits, func(h hit) bool { return selector.takes(&cause, h) }); hits != nil {
+			cause.hits = hits
 			causes = append(causes, cause)
 		}
 	}
 	return causes
+}
+
+func (r *Result) only(ids ...string) []Cause { return r.covered(cover{ids: ids}) }
+
+// idsOf returns an ID, or else the parts of its fix or waiver, if its cause has been regrouped away.
+func (r *Result) idsOf(id string) []string {
+	if r.tracked[id] != nil && r.only(id) == nil {
+		return r.tracked[id]
+	}
+	return []string{id}
 }
 
 // Select returns the findings that the ID of a finding, a cause or a rule takes in, waived ones too, under
@@ -67,10 +121,7 @@ func (r *Result) only(ids ...string) (causes []Cause) {
 //
 // The ID may be that of a part of a cause, or that of a fix or a waiver whose cause has since been regrouped.
 func (r *Result) Select(id string) []Cause {
-	causes := r.only(id)
-	if causes == nil {
-		causes = r.only(r.tracked[id]...)
-	}
+	causes := r.only(r.idsOf(id)...)
 	for i, cause := range causes {
 		if cause.hits[0].Note.Part == id && id != cause.Rule && id != "" {
 			cause.ID = id
@@ -92,6 +143,8 @@ type selection struct {
 	rule, summary string
 	hits          []hit
 	reach         Reach
+	// within describes the filter that narrowed it, if any.
+	within string
 	tracking
 }
 
@@ -100,8 +153,15 @@ func (r *Result) find(id string, reach Reach) (selection, error) {
 	if reach != "" && reach != ReachShown && reach != ReachFuture {
 		return selection{}, fmt.Errorf("%w reach %q: it is not %q or %q", sitewalk.ErrInvalid, reach, ReachShown, ReachFuture)
 	}
+	reach = cmp.Or(reach, suggestedReach(id))
+	if _, isFinding := parseFindingID(id); isFinding {
+		reach = ReachShown
+	}
+	if reach == ReachFuture { // No filter can be kept for the findings that are yet to come.
+		r = cmp.Or(r.whole, r)
+	}
 	causes := r.Select(id)
-	picked := selection{hits: hitsOf(causes), reach: cmp.Or(reach, suggestedReach(id))}
+	picked := selection{hits: hitsOf(causes), reach: reach, within: r.within}
 	switch {
 	case picked.hits == nil:
 		return selection{}, fmt.Errorf("a finding, cause or failed rule %q in the audit of crawl %d: %w", id, r.Crawl, storage.ErrNotFound)
@@ -112,59 +172,12 @@ func (r *Result) find(id string, reach Reach) (selection, error) {
 	case id == findingID(picked.hits[0].Identity()):
 		picked.rule = picked.hits[0].Note.Rule
 		picked.summary = picked.hits[0].URL + ": " + picked.hits[0].Note.Message
-		picked.reach = ReachShown
+		picked.within = ""
 	default:
 		picked.rule, picked.summary = id, r.Rule(id).Title
 	}
+	if reach == ReachFuture && picked.Parts != nil {
+		picked.hits = hitsOf(r.only(picked.ids(id)...))
+	}
 	return picked, nil
-}
-
-// Reach is which findings a [Fix] or a [Waiver] covers. Where none is given, a rule's ID suggests [ReachFuture], and
-// any other [ReachShown]. A rule with one cause shares its ID with it, so a program that offers causes should give the reach.
-type Reach string
-
-// The reaches.
-const (
-	ReachShown  Reach = "shown"  // the findings that its ID had when it was made
-	ReachFuture Reach = "future" // those, and any that join its cause or rule later
-)
-
-func suggestedReach(id string) Reach {
-	if _, isFinding := parseFindingID(id); isFinding || strings.Contains(id, ":") {
-		return ReachShown
-	}
-	return ReachFuture
-}
-
-// Coverage is what a [Fix] or a [Waiver] covers.
-type Coverage struct {
-	Reach Reach `json:"reach"`
-	// Shown is how many findings that is, for [ReachShown].
-	Shown int `json:"shown,omitempty"`
-}
-
-func coverageOf(reach Reach, findings int) Coverage {
-	if reach == ReachShown {
-		return Coverage{reach, findings}
-	}
-	return Coverage{Reach: reach}
-}
-
-// fillIn gives one that was stored without a reach the reach that it had: all that its ID takes in.
-func (c *Coverage) fillIn(id string) {
-	if c.Reach != "" {
-		return
-	}
-	c.Reach = ReachFuture
-	if _, isFinding := parseFindingID(id); isFinding {
-		*c = Coverage{ReachShown, 1}
-	}
-}
-
-// Covers says it in words, such as "the 3 findings shown, and no later ones".
-func (c Coverage) Covers() string {
-	if c.Reach == ReachShown {
-		return "the " + textutil.Plural(c.Shown, "finding") + " shown, and no later ones"
-	}
-	return "all its findings, future ones too"
 }

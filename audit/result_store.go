@@ -20,6 +20,8 @@ type storedResult struct {
 	Edition int     `json:"edition,omitempty"`
 	Unseen  []Cause `json:"unseen,omitempty"`
 	Misread []Cause `json:"misread,omitempty"`
+	// UnconfirmedCauses have their hits after all others in the parts, and no settings, so earlier releases can read the rest.
+	UnconfirmedCauses []Cause `json:"unconfirmed_causes,omitempty"`
 	// Packed describes the document's parts, which have the hits of each cause of its lists in turn.
 	Packed *packedFindings `json:"packed,omitempty"`
 
@@ -68,6 +70,7 @@ func Load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 	if assess.IsSuspect(&crawl.Crawl) && result.Standing == "" { // It was audited before it was assessed.
 		result.Standing = storage.StandingSuspect
 		result.Unconfirmed += CountFindings(result.Resolved)
+		result.unconfirmed = append(result.unconfirmed, result.Resolved...)
 		result.Resolved = nil
 	}
 	return result, waive(ctx, store, result)
@@ -96,6 +99,7 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 		result.stale = result.predates(crawl)
 		result.unseen = document.Unseen
 		result.misread = document.Misread
+		result.unconfirmed = document.UnconfirmedCauses
 		return &result, nil
 	}
 }
@@ -139,6 +143,11 @@ func (d *storedResult) fill(ctx context.Context, store storage.Storage, crawl *a
 			return err
 		}
 	}
+	for i := range d.UnconfirmedCauses {
+		if d.UnconfirmedCauses[i].hits, err = reader.Next(); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -148,6 +157,10 @@ func save(ctx context.Context, store storage.Storage, crawl int64, result *Resul
 	var writer packed.Writer
 	for _, cause := range document.causes() {
 		document.Packed.Settings = append(document.Packed.Settings, cause.setting)
+		writer.Add(cause.hits)
+	}
+	document.UnconfirmedCauses = result.unconfirmed
+	for _, cause := range result.unconfirmed {
 		writer.Add(cause.hits)
 	}
 	parts := writer.Parts()

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,6 +23,9 @@ type Waiver struct {
 	Summary string `json:"summary"`
 	Reason  string `json:"reason"`
 	Coverage
+	// Extent is that of the findings that were shown or, with [ReachFuture], of those in the last crawl that had any.
+	// It is nil in an earlier release's waiver until a crawl has seen them.
+	Extent   *Extent   `json:"extent,omitempty"`
 	WaivedAt time.Time `json:"waived_at"`
 	// Expires is when the findings count again.
 	Expires time.Time `json:"expires"`
@@ -30,12 +34,50 @@ type Waiver struct {
 // Expired reports whether the waiver is no longer in force.
 func (w Waiver) Expired() bool { return !w.Expires.After(time.Now()) }
 
+// Covers says in words what it covers, such as "this finding on this page".
+func (w Waiver) Covers() string { return w.describe(w.ID, w.Extent) }
+
 // storedWaiver is a waiver's document.
 type storedWaiver struct {
 	Waiver
 	// Findings are the identities of those that were shown, if it covers no others.
 	Findings []uint64 `json:"findings,omitempty"`
+	// Remembered has the first findings of its Extent, to show when they are gone.
+	Remembered hitTable `json:"remembered,omitzero"`
+	History    history  `json:"history,omitempty"`
 	tracking
+}
+
+// maxRemembered keeps waivers small, as every audit that is loaded reads them all.
+const maxRemembered = 1000
+
+// fillIn gives a waiver that an earlier release stored what it lacks, as far as that can be told.
+func (w *storedWaiver) fillIn() {
+	w.Coverage.fillIn(w.ID)
+	if w.History == nil {
+		w.History.add(Event{Kind: EventWaived, At: w.WaivedAt, Text: w.Reason, Expires: w.Expires})
+	}
+}
+
+func (w *storedWaiver) cover() cover {
+	if w.Findings != nil {
+		return cover{identities: w.Findings}
+	}
+	return cover{ids: w.ids(w.ID)}
+}
+
+func (w *storedWaiver) remember(hits []hit, within string) {
+	w.Extent = extentOf(hits, within)
+	w.Remembered = tabulate([]Cause{{hits: hits[:min(len(hits), maxRemembered)]}})
+}
+
+func (w *storedWaiver) remembered() ([]hit, error) {
+	if w.Remembered.Lists == nil {
+		return nil, nil
+	}
+	lists := make([]Cause, 1)
+	err := w.Remembered.fill(lists)
+	return lists[0].hits, err
 }
 
 const waiverPrefix = "sitewalk/waiver/"
@@ -51,30 +93,111 @@ func Waive(ctx context.Context, store storage.Storage, result *Result, id, reaso
 func WaiveWithReach(
 	ctx context.Context, store storage.Storage, result *Result, id, reason string, expires time.Time, reach Reach,
 ) (Waiver, error) {
-	waiver := Waiver{ID: id, Reason: textutil.Storable(strings.TrimSpace(reason)), WaivedAt: journal.Now(), Expires: expires.UTC()}
-	if waiver.Reason == "" {
-		return Waiver{}, fmt.Errorf("%w waiver: it needs a reason", sitewalk.ErrInvalid)
+	return putWaiver(ctx, store, result, Waiver{ID: id, Reason: reason, Expires: expires, Coverage: Coverage{Reach: reach}}, false)
+}
+
+// AddToWaiver is [WaiveWithReach], but a waiver of the ID that is in force goes on covering all that it did. Use it to waive
+// one template's findings and then another's.
+func AddToWaiver(
+	ctx context.Context, store storage.Storage, result *Result, id, reason string, expires time.Time, reach Reach,
+) (Waiver, error) {
+	return putWaiver(ctx, store, result, Waiver{ID: id, Reason: reason, Expires: expires, Coverage: Coverage{Reach: reach}}, true)
+}
+
+func putWaiver(ctx context.Context, store storage.Storage, result *Result, asked Waiver, keepEarlier bool) (Waiver, error) {
+	if err := asked.setTerms(asked.Reason, asked.Expires); err != nil {
+		return Waiver{}, err
 	}
-	if waiver.Expired() || waiver.Expires.Year() > 9999 {
-		return Waiver{}, fmt.Errorf("%w waiver: it needs an expiry between now and the year 9999, not %s",
-			sitewalk.ErrInvalid, expires.Format(time.RFC3339))
-	}
-	picked, err := result.find(id, reach)
+	picked, err := result.find(asked.ID, asked.Reach)
 	if err != nil {
 		return Waiver{}, err
 	}
-	waiver.Rule, waiver.Summary = picked.rule, picked.summary
-	waiver.Coverage = coverageOf(picked.reach, len(picked.hits))
-	document := storedWaiver{Waiver: waiver, tracking: picked.tracking}
-	if picked.reach == ReachShown {
-		document.Findings = identities(picked.hits)
+	asked.Rule, asked.Summary, asked.WaivedAt = picked.rule, picked.summary, journal.Now()
+	var waiver *storedWaiver
+	err = storeio.Update(ctx, store, result.Site, waiverPrefix+asked.ID, func(earlier *storedWaiver) (*storedWaiver, error) {
+		waiver = &storedWaiver{Waiver: asked}
+		waiver.take(picked, nil)
+		if earlier != nil {
+			earlier.fillIn()
+			waiver.History = earlier.History
+		}
+		if keepEarlier && earlier != nil && !earlier.Expired() {
+			if err := waiver.keep(earlier, picked, result); err != nil {
+				return nil, err
+			}
+		}
+		waiver.History.add(Event{
+			Kind: EventWaived, At: waiver.WaivedAt, Crawl: result.Crawl, Findings: waiver.Extent.Findings, Reach: waiver.Reach,
+			Text: waiver.Reason, Expires: waiver.Expires,
+		})
+		return waiver, nil
+	})
+	if err != nil {
+		return Waiver{}, err
 	}
-	return waiver, storeio.Put(ctx, store, result.Site, waiverPrefix+id, 0, &document)
+	return waiver.Waiver, nil
 }
 
-// Unwaive removes a waiver. If there is none, the error matches [storage.ErrNotFound].
+// take has a waiver cover the findings that were picked and, unless it covers future ones anyway, some others.
+func (w *storedWaiver) take(picked selection, others []uint64) {
+	w.Findings = nil
+	if picked.reach == ReachShown {
+		w.Findings = slices.Compact(slices.Sorted(slices.Values(slices.Concat(identities(picked.hits), others))))
+	}
+	w.Coverage = coverageOf(picked.reach, len(w.Findings))
+	w.add(picked.Parts)
+	w.remember(picked.hits, picked.within)
+	w.Extent.Findings = max(w.Extent.Findings, len(w.Findings))
+}
+
+// keep has a waiver cover what an earlier one did, besides what was picked.
+func (w *storedWaiver) keep(earlier *storedWaiver, picked selection, result *Result) error {
+	remembered, err := earlier.remembered()
+	if earlier.Reach == ReachFuture {
+		picked.reach, picked.within = ReachFuture, ""
+	}
+	covered := earlier.cover()
+	covered.identities = slices.Concat(covered.identities, identities(picked.hits))
+	picked.hits = hitsOf(cmp.Or(result.whole, result).covered(covered))
+	if picked.reach == ReachShown {
+		picked.hits = append(picked.hits, slices.DeleteFunc(remembered, identities(picked.hits).has)...)
+		picked.within = earlier.Extent.withinBoth(picked.within)
+	}
+	w.add(earlier.Parts)
+	w.take(picked, earlier.Findings)
+	return err
+}
+
+// setTerms gives a waiver a reason and an expiry, if they will do.
+func (w *Waiver) setTerms(reason string, expires time.Time) error {
+	w.Reason, w.Expires = textutil.Storable(strings.TrimSpace(reason)), expires.UTC()
+	if w.Reason == "" {
+		return fmt.Errorf("%w waiver: it needs a reason", sitewalk.ErrInvalid)
+	}
+	if w.Expired() || w.Expires.Year() > 9999 {
+		return fmt.Errorf("%w waiver: it needs an expiry between now and the year 9999, not %s", sitewalk.ErrInvalid, expires.Format(time.RFC3339))
+	}
+	return nil
+}
+
+// ExtendWaiver gives a waiver, which may have expired, another expiry and, unless that is empty, another reason. It covers
+// the same findings. If there is none, the error matches [storage.ErrNotFound].
+func ExtendWaiver(ctx context.Context, store storage.Storage, site, id, reason string, expires time.Time) (extended Waiver, err error) {
+	err = change(ctx, store, site, waiverPrefix, id, "a waiver", func(waiver *storedWaiver) (*storedWaiver, error) {
+		waiver.fillIn()
+		if err := waiver.setTerms(cmp.Or(reason, waiver.Reason), expires); err != nil {
+			return nil, err
+		}
+		waiver.History.add(Event{Kind: EventExtended, At: journal.Now(), Text: waiver.Reason, Expires: waiver.Expires})
+		extended = waiver.Waiver
+		return waiver, nil
+	})
+	return extended, err
+}
+
+// Unwaive takes a waiver back, and deletes it. If there is none, the error matches [storage.ErrNotFound].
 func Unwaive(ctx context.Context, store storage.Storage, site, id string) error {
-	return remove[Waiver](ctx, store, site, waiverPrefix, id, "a waiver")
+	return change(ctx, store, site, waiverPrefix, id, "a waiver", func(*Waiver) (*Waiver, error) { return nil, nil })
 }
 
 // Waivers returns a site's waivers in order of ID, expired ones too.
@@ -84,43 +207,4 @@ func Waivers(ctx context.Context, store storage.Storage, site string) ([]Waiver,
 		waivers[i].fillIn(waivers[i].ID)
 	}
 	return waivers, err
-}
-
-// waive moves the findings that a waiver covers from a result's Causes to its Waived.
-func waive(ctx context.Context, store storage.Storage, result *Result) error {
-	if err := result.loadTracked(ctx, store); err != nil {
-		return err
-	}
-	waivers, err := values[storedWaiver](ctx, store, result.Site, waiverPrefix)
-	waivers = slices.DeleteFunc(waivers, storedWaiver.Expired)
-	if len(waivers) == 0 {
-		return err
-	}
-	var ids []string
-	var shown []uint64
-	for _, waiver := range waivers {
-		if waiver.Reach == ReachShown {
-			shown = append(shown, waiver.Findings...)
-		} else {
-			ids = append(ids, waiver.ids(waiver.ID)...)
-		}
-	}
-	selector := newSelector(ids...)
-	for _, identity := range shown {
-		selector.findings[identity] = true
-	}
-	kept := []Cause{}
-	for _, cause := range result.Causes {
-		waived, standing := selector.split(cause)
-		if standing != nil {
-			kept = append(kept, cause.with(standing))
-		}
-		cause.waived = true
-		if waived != nil {
-			result.Waived = append(result.Waived, cause.with(waived))
-		}
-	}
-	result.Causes = kept
-	rank(result.Causes)
-	return nil
 }

@@ -80,8 +80,8 @@ func TestAWaiverSaysWhatItCovers(t *testing.T) {
 	instead.Store(&testsite.Routes{"/p1": untitled})
 	succeed(t, "crawl "+url)
 	const waive = "fix waive title.missing --reason frames --until 9d"
-	wantText(t, succeed(t, waive), "Covers all its findings, future ones too")
-	wantText(t, succeed(t, waive+" --reach shown"), "Covers the 1 finding shown")
+	wantText(t, succeed(t, waive), "Covers this finding on this page, and future ones too")
+	wantText(t, succeed(t, waive+" --reach shown"), "Covers this finding on this page, and no later ones")
 	exitsWith(t, waive+" --reach some", 2)
 	instead.Store(&testsite.Routes{"/p1": untitled, "/p2": untitled})
 	stdout, _ := exitsWith(t, "crawl "+url+" --fail-on error", 3)

@@ -69,7 +69,7 @@ func TestASuspectCrawlIsShownOnlyOnceAccepted(t *testing.T) {
 
 func TestAWaiverCoversFutureFindingsOnlyIfAsked(t *testing.T) {
 	for form, want := range map[string][]string{
-		"":           {"Covers the 1 finding shown", "That leaves out 1 waived finding"},
+		"":           {"Covers this finding on this page, and no later ones", "That leaves out 1 waived finding"},
 		"&future=on": {"future ones too", "That leaves out 3 waived findings"},
 	} {
 		untitled := testsite.HTML(`<h1>Untitled</h1><a href="/">Home</a>`)

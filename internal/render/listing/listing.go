@@ -141,7 +141,7 @@ func Remarks(result *audit.Result) []string {
 		lines = append(lines, comparison(result))
 	}
 	if result.Waived != nil {
-		lines = append(lines, "Waived: "+textutil.Plural(audit.CountFindings(result.Waived), "finding")+".")
+		lines = append(lines, describeWaived(result.Waived))
 	}
 	var reasons []string
 	rules := map[string][]string{}
@@ -164,6 +164,15 @@ func Remarks(result *audit.Result) []string {
 	return lines
 }
 
+func describeWaived(waived []audit.Cause) string {
+	fresh := 0
+	for _, cause := range waived {
+		fresh += cause.New + cause.MaybeNew
+	}
+	parts := AppendCount([]string{textutil.Plural(audit.CountFindings(waived), "finding")}, fresh, "of them new")
+	return "Waived: " + strings.Join(parts, ", ") + "."
+}
+
 // comparison sums up how an audit differs from its baseline's.
 func comparison(result *audit.Result) string {
 	if result.Standing == storage.StandingSuspect {
@@ -175,6 +184,7 @@ func comparison(result *audit.Result) string {
 		possible += cause.MaybeNew
 	}
 	parts := []string{textutil.Plural(certain, "new finding"), textutil.Number(audit.CountFindings(result.Resolved)) + " resolved"}
+	parts = AppendCount(parts, audit.CountFindings(result.WaivedResolved), "gone while waived")
 	parts = AppendCount(parts, audit.CountFindings(result.NotJudged), "no longer judged (not indexable now, or utility URLs)")
 	parts = AppendCount(parts, result.Unconfirmed, "that this crawl could not check")
 	parts = AppendCount(parts, possible, "first seen that may be older")

@@ -7,7 +7,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
-	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // Tally counts an audit's findings, waived or not, so that a waiver that comes or goes is no change in the site.
@@ -42,21 +41,21 @@ func tallyOf(result *Result) *Tally {
 
 // LoadTally returns the counts of a crawl's stored audit, without reading its findings. If it has no audit, or a damaged one,
 // the error matches [storage.ErrNotFound].
-func LoadTally(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Tally, error) {
-	tally, err := storeio.Value[Tally](ctx, store, crawl.Site, tallyKey(crawl.ID))
+func LoadTally(ctx context.Context, store storage.Storage, site string, crawl int64) (*Tally, error) {
+	tally, err := storeio.Value[Tally](ctx, store, site, tallyKey(crawl))
 	if tally != nil || err != nil && !isDamage(err) {
 		return tally, err
 	}
 	// An earlier release stored the audit, and no tally.
-	result, err := storeio.Value[Result](ctx, store, crawl.Site, resultKey(crawl.ID))
+	result, err := storeio.Value[Result](ctx, store, site, resultKey(crawl))
 	if err != nil && !isDamage(err) {
 		return nil, err
 	}
 	if result == nil {
-		return nil, fmt.Errorf("an audit of crawl %d of %s: %w", crawl.ID, crawl.Site, storage.ErrNotFound)
+		return nil, fmt.Errorf("an audit of crawl %d of %s: %w", crawl, site, storage.ErrNotFound)
 	}
 	tally = tallyOf(result)
-	if err := saveTally(ctx, store, crawl.Site, crawl.ID, tally); err != nil && !errors.Is(err, storage.ErrReadOnly) {
+	if err := saveTally(ctx, store, site, crawl, tally); err != nil && !errors.Is(err, storage.ErrReadOnly) {
 		return nil, err
 	}
 	return tally, nil

@@ -24,8 +24,11 @@ type crawlRow struct {
 	Profile, Took string
 	Status        status
 	HasReport     bool
-	// Acceptable is true if it is not sound, and the user can accept it as the site.
-	Acceptable bool
+}
+
+// CanBeAccepted reports whether it is not sound, and the user may say that it shows the site all the same.
+func (r crawlRow) CanBeAccepted() bool {
+	return !assess.IsSound(r.Crawl) && assess.CheckAcceptable(r.Crawl) == nil
 }
 
 // OwnPages counts its pages, less the utility pages.
@@ -36,7 +39,6 @@ func (r crawlRow) OwnBroken() int { return listing.OwnBroken(r.Crawl) }
 
 func (s *site) row(crawl *storage.Crawl) crawlRow {
 	row := crawlRow{Crawl: crawl, Profile: profileName(optionsOf(crawl).Profile), Status: crawlStatus(crawl)}
-	row.Acceptable = !assess.IsSound(crawl) && assess.CheckAcceptable(crawl) == nil && !s.Status.Busy
 	if s.isProcessing(crawl.ID) {
 		row.Status = status{Label: "Under way", Tone: working, Busy: true}
 	} else if crawl.State.Ended() {
@@ -68,15 +70,27 @@ type crawlsPage struct {
 	frame
 	history
 	Pager pager
+	Trend *trend
+	// Comparable are all the crawls that a report can set against each other, newest first.
+	Comparable []crawlRow
 }
 
 func showCrawls(v *visit, s *site) error {
 	from := int64(v.count("from"))
+	if err := assessed.Site(v.ctx, v.store, s.Key); err != nil {
+		return err
+	}
 	h, err := v.history(s, from, crawlsPerPage)
 	if err != nil {
 		return err
 	}
-	p := &crawlsPage{s.frame("Crawls", "crawls"), h, pager{BackLabel: "Newest", NextLabel: "Older"}}
+	p := &crawlsPage{frame: s.frame("Crawls", "crawls"), history: h, Pager: pager{BackLabel: "Newest", NextLabel: "Older"}}
+	if p.Trend, err = v.trendOf(s, h.Crawls); err != nil {
+		return err
+	}
+	if p.Comparable, err = v.comparable(s); err != nil {
+		return err
+	}
 	if from != 0 {
 		p.Pager.Back = address("crawls", s.Key)
 	}
@@ -86,13 +100,24 @@ func showCrawls(v *visit, s *site) error {
 	return v.render(http.StatusOK, "crawls", p)
 }
 
+func (v *visit) comparable(s *site) (rows []crawlRow, err error) {
+	for crawl, err := range storeio.Crawls(v.ctx, v.store, s.Key) {
+		if err != nil {
+			return nil, err
+		}
+		if row := s.row(&crawl); row.HasReport && crawl.Counts.OK > 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}
+
 // current returns the crawl that the overview shows, or nil: the newest finished one that read a page and is not
 // suspect. One that is partial or narrow does not take a sound one's place, nor a weekly site read that of any.
 func (v *visit) current(s *site) (*archive.Crawl, error) {
 	if err := assessed.Site(v.ctx, v.store, s.Key); err != nil {
 		return nil, err
 	}
-	onlyRead := s.Added != nil && s.Added.Settings.Options.Profile == sitewalk.ProfileSiteRead
 	var fallback, read *archive.Crawl
 	for crawl, err := range archive.New(v.store).Crawls(v.ctx, s.Key) {
 		if err != nil {
@@ -101,7 +126,7 @@ func (v *visit) current(s *site) (*archive.Crawl, error) {
 		switch assessment := assess.Of(&crawl.Crawl); {
 		case crawl.State != storage.CrawlFinished || crawl.Counts.OK == 0 || s.isProcessing(crawl.ID):
 		case assessment.Standing == storage.StandingSuspect:
-		case !onlyRead && optionsOf(&crawl.Crawl).Profile == sitewalk.ProfileSiteRead:
+		case !s.isOnlyRead() && optionsOf(&crawl.Crawl).Profile == sitewalk.ProfileSiteRead:
 			read = cmp.Or(read, crawl)
 		case assessment.Standing == storage.StandingSound && (!assessment.Narrow || s.hasSettingsOf(&crawl.Crawl)):
 			return crawl, nil
@@ -110,6 +135,10 @@ func (v *visit) current(s *site) (*archive.Crawl, error) {
 		}
 	}
 	return cmp.Or(fallback, read), nil
+}
+
+func (s *site) isOnlyRead() bool {
+	return s.Added != nil && s.Added.Settings.Options.Profile == sitewalk.ProfileSiteRead
 }
 
 // hasSettingsOf reports whether the site is set to be crawled no further than a crawl went, so that it was no trial run.

@@ -65,7 +65,7 @@ func New(svc *service.Service, config Config) http.Handler {
 			"progress": {get: showProgress},
 			"start":    {post: startCrawl},
 			"cancel":   {post: cancelCrawl},
-			"accept":   {post: acceptCrawl},
+			"accept":   {get: showDoubt, post: acceptCrawl},
 			"crawls":   {get: showCrawls},
 			"report":   {get: showReport},
 			"fixes":    {get: showFixes},

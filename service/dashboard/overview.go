@@ -28,6 +28,8 @@ type overviewPage struct {
 	Checks  string
 	Groups  []audit.Group
 	History history
+	// Doubt is a later crawl than Current that is not taken for the site.
+	Doubt *doubt
 }
 
 func showOverview(v *visit, s *site) error {
@@ -51,7 +53,10 @@ func (v *visit) readCrawls(p *overviewPage, s *site) (err error) {
 		return err
 	}
 	crawl, err := v.current(s)
-	if crawl == nil {
+	if err != nil {
+		return err
+	}
+	if p.Doubt, err = v.newestDoubt(s, p.History.Crawls, idOf(crawl)); err != nil || crawl == nil {
 		return err
 	}
 	result, err := audit.LoadOrRun(v.ctx, v.store, crawl)
@@ -64,11 +69,6 @@ func (v *visit) readCrawls(p *overviewPage, s *site) (err error) {
 	p.Checks = describeChecks(&crawl.Crawl)
 	p.Groups = groups[:min(len(groups), groupsOnOverview)]
 	return nil
-}
-
-// showProgress answers the overview's script with the one part that changes during a crawl.
-func showProgress(v *visit, s *site) error {
-	return v.render(http.StatusOK, "activity", &overviewPage{frame: s.frame("Progress", "")})
 }
 
 func describePlan(settings service.Settings, pageCap int) string {

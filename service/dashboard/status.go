@@ -1,11 +1,9 @@
 package dashboard
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
@@ -32,7 +30,7 @@ func newStatus(label string, tone look.Tone, detail string) status {
 	return status{Label: label, Tone: tone, Detail: detail}
 }
 
-// Live reports whether a page that shows the status should keep itself up to date.
+// Live reports whether a page that shows the status should look for news often.
 func (s status) Live() bool {
 	return s.Busy || !s.RetryAt.IsZero() && time.Until(s.RetryAt) < 5*time.Minute
 }
@@ -49,41 +47,8 @@ func statusOf(s *site) status {
 		idle.RetryAt = s.Added.NextTry()
 		return idle
 	default:
-		job := cmp.Or(s.Added.Job, &service.Job{})
-		label, detail := jobWords(job, state, s.Added.NotBefore)
-		if job.Problem != "" {
-			detail += " The last attempt failed. " + s.explain(job.Reason, job.Problem)
-		}
-		return status{Label: label, Tone: working, Detail: detail, Busy: true, Cancellable: job.Pass == "" && !job.Cancelled}
+		return jobStatus(s, state)
 	}
-}
-
-func jobWords(job *service.Job, state service.State, notBefore time.Time) (label, detail string) {
-	switch {
-	case job.Cancelled:
-		return "Cancelling", "What it has read is kept and audited."
-	case state == service.StateQueued && notBefore.After(time.Now()):
-		return "Paused", "It goes on " + relative(notBefore) + "."
-	case state == service.StateQueued:
-		return "Queued", "Waiting for a free worker."
-	case job.Pass != "":
-		return "Finishing", cmp.Or(map[service.Pass]string{
-			service.PassVitals: "Reading Core Web Vitals.", service.PassFixes: "Checking the open fixes.",
-			service.PassIndex: "Indexing the pages for search.", service.PassEmbed: "Embedding the pages.",
-			service.PassFacts: "Gathering facts.",
-		}[job.Pass], "Auditing the pages.")
-	case job.Phase == sitewalk.PhaseAnalyzing:
-		return "Finishing", "Working out the link graph."
-	case job.Phase == sitewalk.PhaseChecking:
-		return "Checking", "The pages are read. Checking " + listing.CheckNames(job.Options.Check) + "."
-	case job.Phase == sitewalk.PhaseWaiting:
-		return "Waiting", "Another crawl of the site has to end first."
-	case job.Phase == sitewalk.PhaseSitemaps:
-		return "Crawling", "Reading the sitemaps."
-	case job.Kind == service.JobRead:
-		return "Crawling", "This is the weekly site read."
-	}
-	return "Crawling", "Reading the pages."
 }
 
 // idleStatus tells of the last job or the newest crawl, whichever says more.
@@ -130,7 +95,7 @@ func crawlStatus(crawl *storage.Crawl) status {
 	case assess.IsSuspect(crawl):
 		return newStatus("Suspect", look.Error, "It is not taken for the site, as "+look.Quote(crawl.Assessment.Reason)+".")
 	case !crawl.Complete:
-		return newStatus("Incomplete", look.Warning, look.Sentence(textutil.List(assess.Shortfalls(crawl.Incomplete))))
+		return newStatus("Incomplete", look.Warning, look.Sentence(textutil.List(assess.ShortfallsOf(crawl))))
 	case crawl.Assessment.Missed != "":
 		return newStatus("Incomplete", look.Warning, look.Sentence(look.Quote(crawl.Assessment.Missed)))
 	}

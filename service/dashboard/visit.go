@@ -50,9 +50,12 @@ type frame struct {
 	// Site is set on the pages about one, and Tab is then the route that its menu marks.
 	Site *site
 	Tab  string
-	// Refresh has a browser without JavaScript load the page again and again.
+	// Refresh is true while what the page shows is changing. A browser without JavaScript then reloads a site's page again and again.
 	Refresh bool
-	Notice  string
+	// Still keeps a page that is dear to make from being fetched again as its site changes. The others get a Watch.
+	Still  bool
+	Watch  *watch
+	Notice string
 }
 
 // page is a frame with the content that one template takes.
@@ -87,6 +90,7 @@ func (o outcome) notice() string {
 
 func (v *visit) render(status int, template string, p page) error {
 	p.framed().Notice = outcome(v.query.Get("done")).notice()
+	p.framed().Watch = v.watchOf(p, status)
 	var html bytes.Buffer
 	if err := templates().ExecuteTemplate(&html, template, p); err != nil {
 		return err
@@ -172,8 +176,9 @@ var templates = sync.OnceValue(func() *template.Template {
 })
 
 var assets = sync.OnceValue(func() look.Assets {
-	return look.NewAssets(look.Join(files, "styles", "frame", "forms", "lists", "settings"), look.Join(files, "scripts", "live"),
-		"connect-src 'self'; form-action 'self'; "+frameAncestors)
+	style := look.Join(files, "styles", "frame", "forms", "lists", "crawls", "settings")
+	script := look.Join(files, "scripts", "merge", "live")
+	return look.NewAssets(style, script, "connect-src 'self'; form-action 'self'; "+frameAncestors)
 })
 
 const day = 24 * time.Hour

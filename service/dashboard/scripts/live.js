@@ -1,31 +1,39 @@
-// Keeps a page up to date while something is under way. The element with data-poll names what to fetch, and each
-// element with data-live takes the content of its namesake there. It ends with the first answer that has no data-poll.
-const watched = document.querySelector("[data-poll]");
+// Keeps a page up to date, as the data attributes of its main element say: see live.go.
+const main = document.querySelector("main");
+// What the stamp does not cover, such as another user's waiver or "5 minutes ago", is fetched this often.
+const maxAge = 60_000;
+let fetchedAt = Date.now();
 
-async function fetchNews() {
+// Returns null for an answer that is none of the dashboard's, such as a redirect to a login.
+async function fetchPage(address) {
   // An address that was opened with a password in it cannot be fetched, but location leaves that out.
-  const response = await fetch(new URL(watched.dataset.poll, location.href), { redirect: "manual" });
+  const response = await fetch(new URL(address, location.href), { redirect: "manual" });
   if (response.status >= 500) throw new Error(response.statusText);
-  return new DOMParser().parseFromString(await response.text(), "text/html");
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  return page.querySelector("#offline, [data-stamp]") ? page : null;
 }
 
-function show(news) {
-  const parts = new Map([...news.querySelectorAll("[data-live]")].map((part) => [part.dataset.live, part]));
-  for (const part of document.querySelectorAll("[data-live]")) {
-    const fresh = parts.get(part.dataset.live);
-    // What has not changed is left alone, and so keeps the focus.
-    if (fresh && fresh.innerHTML !== part.innerHTML) part.replaceChildren(...fresh.childNodes);
+async function catchUp() {
+  if (main.dataset.poll && Date.now() - fetchedAt < maxAge) {
+    const pulse = (await fetchPage(main.dataset.poll))?.querySelector("[data-stamp]");
+    if (pulse?.dataset.stamp === main.dataset.stamp) {
+      const activity = document.getElementById("activity");
+      if (activity) merge(activity, pulse.firstElementChild);
+      return;
+    }
+  }
+  const page = await fetchPage(location.href);
+  fetchedAt = Date.now();
+  if (page && merge(document.body, page.body)) {
+    document.title = page.title;
+  } else {
+    document.getElementById("outdated").hidden = false;
+    delete main.dataset.every;
   }
 }
 
-while (watched) {
-  await new Promise((done) => setTimeout(done, watched.dataset.every));
+while (main.dataset.every) {
+  await new Promise((done) => setTimeout(done, main.dataset.every));
   if (document.hidden) continue;
-  const news = await fetchNews().catch(() => null);
-  document.getElementById("offline").hidden = news !== null;
-  if (!news) continue;
-  const over = !news.querySelector("[data-poll]");
-  if (over && watched.dataset.then === "reload") location.reload();
-  else show(news);
-  if (over) break;
+  document.getElementById("offline").hidden = await catchUp().then(() => true, () => false);
 }

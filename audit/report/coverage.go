@@ -70,7 +70,7 @@ func newCoverage(s *site) coverage {
 		c = coverage{Verdict: "Complete", Tone: look.Good}
 		c.Notes = []string{"The crawl read every page that it found and was allowed to read."}
 	}
-	for _, phrase := range assess.Shortfalls(s.crawl.Incomplete) {
+	for _, phrase := range assess.ShortfallsOf(&s.crawl.Crawl) {
 		c.Notes = append(c.Notes, look.Sentence(phrase))
 	}
 	for _, reason := range s.crawl.Hidden {
@@ -164,7 +164,7 @@ func newOverview(s *site) overview {
 	case assessment.Standing == storage.StandingSuspect:
 		o.Caveat = look.Sentence(look.Quote(assessment.Reason)) + " What follows is about what the server sent at the time."
 	case len(s.crawl.Incomplete) > 0:
-		o.Caveat = "The crawl is incomplete, because " + textutil.List(assess.Shortfalls(s.crawl.Incomplete)) +
+		o.Caveat = "The crawl is incomplete, because " + textutil.List(assess.ShortfallsOf(&s.crawl.Crawl)) +
 			". There may be faults that it did not see."
 	case assessment.Missed != "":
 		o.Caveat = "The crawl missed part of the site: " + look.Quote(assessment.Missed) + ". There may be faults that it did not see."

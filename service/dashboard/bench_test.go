@@ -64,14 +64,24 @@ func BenchmarkPages(b *testing.B) {
 		{"fixes", address("fixes", shop), "Not tracked yet"},
 		{"search", address("search", shop) + "&q=aawarea", "<mark>"},
 		{"report", address("report", shop), "What to fix first"},
+		{"kept report", address("report", shop), "What to fix first"},
 	} {
 		b.Run(page.name, func(b *testing.B) {
-			for b.Loop() {
+			get := func() {
 				answer := httptest.NewRecorder()
 				handler.ServeHTTP(answer, httptest.NewRequestWithContext(ctx, http.MethodGet, "/"+page.address, nil))
 				if !strings.Contains(answer.Body.String(), page.says) {
 					b.Fatalf("it answered %d without %q", answer.Code, page.says)
 				}
+			}
+			if page.name == "kept report" {
+				get()
+			}
+			for b.Loop() {
+				if page.name == "report" {
+					handler = New(svc, Config{}) // It has kept nothing.
+				}
+				get()
 			}
 		})
 	}

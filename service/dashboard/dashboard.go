@@ -42,13 +42,18 @@ type dashboard struct {
 	origins *http.CrossOriginProtection
 	// reporting has a token for each report that is being made.
 	reporting chan struct{}
+	reports   *reportShelf
 }
 
 // handler is given the site that the query names, which is nil for the list of sites and for adding a new one.
 type handler func(*visit, *site) error
 
 // route has a page's handlers. Only post changes anything.
-type route struct{ get, post handler }
+type route struct {
+	get, post handler
+	// maxBytes is the limit for a form that has a file.
+	maxBytes int64
+}
 
 // New returns the dashboard of a service. Mount it at any path that ends in a slash, with or without
 // [http.StripPrefix]: it reads only the last segment of a path, and all its links are relative.
@@ -57,7 +62,7 @@ func New(svc *service.Service, config Config) http.Handler {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 	return &dashboard{
 		service: svc, store: svc.Store(), config: config,
-		origins: http.NewCrossOriginProtection(), reporting: make(chan struct{}, maxReports),
+		origins: http.NewCrossOriginProtection(), reporting: make(chan struct{}, maxReports), reports: newReportShelf(svc.Store()),
 		routes: map[string]route{
 			"":         {get: showSites},
 			"add":      {get: showAdd, post: addSite},
@@ -67,7 +72,9 @@ func New(svc *service.Service, config Config) http.Handler {
 			"cancel":   {post: cancelCrawl},
 			"accept":   {get: showDoubt, post: acceptCrawl},
 			"crawls":   {get: showCrawls},
-			"report":   {get: showReport},
+			"report":   {get: onReport(showReport)},
+			"workbook": {get: onReport(sendWorkbook)},
+			"brand":    {get: showBrand, post: saveBrand, maxBytes: maxUploadBytes},
 			"fixes":    {get: showFixes},
 			"fix":      {get: onFault(showFault), post: onFault(openFix)},
 			"waive":    {post: onFault(waiveFault)},
@@ -110,7 +117,7 @@ func (v *visit) serve() (err error) {
 		return userError{http.StatusNotFound, "There is no such page."}
 	case route.get != nil && (method == http.MethodGet || method == http.MethodHead):
 	case route.post != nil && method == http.MethodPost:
-		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxFormBytes)
+		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, cmp.Or(route.maxBytes, maxFormBytes))
 		if v.r.ParseForm() != nil {
 			return userError{http.StatusBadRequest, "The form is too large or could not be read."}
 		}

@@ -70,6 +70,7 @@ type outcome string
 
 const (
 	saved    outcome = "saved"
+	branded  outcome = "branded"
 	removed  outcome = "removed"
 	removing outcome = "removing"
 	opened   outcome = "opened"
@@ -80,6 +81,7 @@ const (
 func (o outcome) notice() string {
 	return map[outcome]string{
 		saved:    "The settings are saved. They apply from the next crawl.",
+		branded:  "The name and logo are saved.",
 		removed:  "The site and all its crawls were removed.",
 		removing: "The site will be gone as soon as its crawl has stopped.",
 		opened:   "The fix is open. Every crawl from now on checks it.",

@@ -14,8 +14,8 @@ import (
 // globStar finds a star that is first, or that would repeat one plain character, which nobody means in a URL.
 var globStar = regexp.MustCompile(`^\*|(^|[^\\])[^.)\]\\]\*`)
 
-// checkPattern refuses what is no regular expression, and what is one only by accident.
-func checkPattern(pattern string) error {
+// CheckPattern returns why a segment cannot have a pattern, or nil: it is no regular expression, or one only by accident.
+func CheckPattern(pattern string) error {
 	const kind = "patterns are regular expressions, sought anywhere in a whole URL"
 	switch _, err := regexp.Compile(pattern); {
 	case strings.TrimSpace(pattern) == "":

@@ -107,7 +107,7 @@ func (s Segment) check() error {
 		return fmt.Errorf("%w segment %q: it needs a pattern, such as /blog/", sitewalk.ErrInvalid, s.Name)
 	}
 	for _, pattern := range s.Patterns {
-		if err := checkPattern(pattern); err != nil {
+		if err := CheckPattern(pattern); err != nil {
 			return fmt.Errorf("%w pattern '%s': %w", sitewalk.ErrInvalid, pattern, err)
 		}
 	}

@@ -28,6 +28,7 @@ func TestTheSettingsSwitchChecksOnAndOff(t *testing.T) {
 		}
 	}
 	form := f.page(settings).lacks("These other options").fields()
+	form.Del("was") // Each request then sets every field.
 	form.Set("cadence", "7")
 	f.post(settings, form.Encode()).follow()
 	want(storage.CheckAssets)

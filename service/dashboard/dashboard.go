@@ -40,6 +40,8 @@ type dashboard struct {
 	config  Config
 	routes  map[string]route
 	origins *http.CrossOriginProtection
+	// previewing has a token for each preview that is running.
+	previewing chan struct{}
 	// reporting has a token for each report that is being made.
 	reporting chan struct{}
 	reports   *reportShelf
@@ -63,25 +65,31 @@ func New(svc *service.Service, config Config) http.Handler {
 	return &dashboard{
 		service: svc, store: svc.Store(), config: config,
 		origins: http.NewCrossOriginProtection(), reporting: make(chan struct{}, maxReports), reports: newReportShelf(svc.Store()),
+		previewing: make(chan struct{}, maxPreviews),
 		routes: map[string]route{
-			"":         {get: showSites},
-			"add":      {get: showAdd, post: addSite},
-			"site":     {get: showOverview},
-			"progress": {get: showProgress},
-			"start":    {post: startCrawl},
-			"cancel":   {post: cancelCrawl},
-			"accept":   {get: showDoubt, post: acceptCrawl},
-			"crawls":   {get: showCrawls},
-			"report":   {get: onReport(showReport)},
-			"workbook": {get: onReport(sendWorkbook)},
-			"brand":    {get: showBrand, post: saveBrand, maxBytes: maxUploadBytes},
-			"fixes":    {get: showFixes},
-			"fix":      {get: onFault(showFault), post: onFault(openFix)},
-			"waive":    {post: onFault(waiveFault)},
-			"close":    {post: closeFix},
-			"search":   {get: showSearch},
-			"settings": {get: onSettings(showSettings), post: onSettings(saveSettings)},
-			"remove":   {get: showRemove, post: removeSite},
+			"":           {get: showSites},
+			"add":        {get: showAdd, post: addSite},
+			"site":       {get: showOverview},
+			"progress":   {get: showProgress},
+			"start":      {post: startCrawl},
+			"cancel":     {post: cancelCrawl},
+			"accept":     {get: showDoubt, post: acceptCrawl},
+			"crawls":     {get: showCrawls},
+			"report":     {get: onReport(showReport)},
+			"workbook":   {get: onReport(sendWorkbook)},
+			"brand":      {get: showBrand, post: saveBrand, maxBytes: maxUploadBytes},
+			"fixes":      {get: showFixes},
+			"fix":        {get: onFault(showFault), post: onFault(openFix)},
+			"waive":      {post: onFault(waiveFault)},
+			"close":      {post: closeFix},
+			"search":     {get: showSearch},
+			"settings":   {get: onAdded(showSettings), post: onAdded(saveSettings)},
+			"exclusions": {get: onAdded(showExclusions), post: onAdded(saveExclusions)},
+			"segments":   {get: onSegments(showSegments), post: onSegments(changeSegments)},
+			"fields":     {get: onFields(showFields), post: onFields(changeFields)},
+			"alerts":     {get: onAdded(showAlerts), post: onAdded(changeAlerts)},
+			"ownership":  {get: onOwnership(showOwnership), post: onOwnership(changeOwnership)},
+			"remove":     {get: showRemove, post: removeSite},
 		},
 	}
 }

@@ -3,53 +3,66 @@ package dashboard
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"net/http"
+	"net/url"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/verify"
 )
 
 type settingsPage struct {
 	frame
 	Form settingsForm
+	Was  string
+	// Unproved is true if the profile needs a proof of ownership, and the site has none in force.
+	Unproved bool
 }
 
-func onSettings(handle func(*visit, *settingsPage) error) handler {
-	return func(v *visit, s *site) (err error) {
-		if s.Added == nil {
-			return v.redirect(address("add", s.Key))
-		}
-		p := &settingsPage{s.frame("Settings", "settings"), newSettingsForm(s.Added.Settings)}
-		if p.Form.PageCap, err = v.service.PageCap(v.ctx, s.Key); err != nil {
-			return err
-		}
-		return handle(v, p)
-	}
+func showSettings(v *visit, s *site) error {
+	form := newSettingsForm(s.Added.Settings)
+	return v.renderSettings(http.StatusOK, &settingsPage{frame: s.frame("Settings", "settings"), Form: form, Was: form.values()})
 }
 
-func showSettings(v *visit, p *settingsPage) error { return v.render(http.StatusOK, "settings", p) }
-
-func saveSettings(v *visit, p *settingsPage) error {
-	if settings, ok := p.Form.read(v); ok {
-		settings.Alerts = p.Site.Added.Settings.Alerts // The form has no field for them.
-		switch _, err := v.service.Configure(v.ctx, p.Site.Key, settings); {
-		case err == nil:
-			return v.redirect(p.Site.after("settings", saved))
-		case !errors.Is(err, sitewalk.ErrInvalid):
-			return err
-		default:
-			p.Form.Error = look.Sentence(err.Error())
-		}
+func (v *visit) renderSettings(status int, p *settingsPage) (err error) {
+	if p.Form.PageCap, err = v.service.PageCap(v.ctx, p.Site.Key); err != nil {
+		return err
 	}
-	return v.render(http.StatusUnprocessableEntity, "settings", p)
+	if p.Site.Added.Settings.Options.Profile == sitewalk.ProfileSiteRead {
+		proof, _ := v.service.Verifier().ProofFor(v.ctx, p.Site.Key, p.Site.Added.URL) // The page that it leads to says why not.
+		p.Unproved = proof.State != verify.ProofVerified
+	}
+	p.Form.others.Include, p.Form.others.Exclude = nil, nil // They have a page of their own.
+	return v.render(status, "settings", p)
+}
+
+func saveSettings(v *visit, s *site) error {
+	p := &settingsPage{frame: s.frame("Settings", "settings")}
+	stored, problem, err := v.adjust(s, func(settings *service.Settings) error {
+		p.Form = newSettingsForm(*settings)
+		p.Was = p.Form.values()
+		changed, ok := p.Form.read(v)
+		if !ok {
+			return errRefused
+		}
+		settings.Options, settings.CadenceDays = changed.Options, changed.CadenceDays
+		return nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case stored:
+		return v.redirect(s.after("settings", saved))
+	}
+	p.Form.Error = problem
+	return v.renderSettings(http.StatusUnprocessableEntity, p)
 }
 
 const (
@@ -62,6 +75,14 @@ type input struct{ Name, Value, Error string }
 
 func (v *visit) input(name string) input { return input{Name: name, Value: v.field(name)} }
 
+// tickInput returns the input of a checkbox.
+func tickInput(name string, on bool) input {
+	if on {
+		return input{Name: name, Value: "on"}
+	}
+	return input{Name: name}
+}
+
 type profile struct {
 	Value       sitewalk.Profile
 	Name, About string
@@ -73,7 +94,7 @@ func profiles() []profile {
 		{sitewalk.ProfileAudit, "Audit", "A health check of the whole domain.", sitewalk.AuditOptions().MaxPages},
 		{sitewalk.ProfileInventory, "Inventory", "A searchable copy of one host, read gently.", sitewalk.InventoryOptions().MaxPages},
 		{
-			sitewalk.ProfileSiteRead, "Site read", "Keeps almost nothing. The domain must be verified first.",
+			sitewalk.ProfileSiteRead, "Site read", "Keeps almost nothing. You must first prove that the domain is yours.",
 			sitewalk.SiteReadOptions().MaxPages,
 		},
 	}
@@ -85,7 +106,7 @@ func findProfile(value sitewalk.Profile) int {
 
 func profileName(value sitewalk.Profile) string { return profiles()[max(0, findProfile(value))].Name }
 
-// checkbox switches one of the checks on.
+// checkbox is an input that is on or off. One that switches a check on has that check.
 type checkbox struct {
 	input
 	Label, Hint string
@@ -93,16 +114,15 @@ type checkbox struct {
 }
 
 func newCheckboxes(on []storage.Check) []checkbox {
-	boxes := []checkbox{
-		{check: storage.CheckAssets, Label: "Check assets", Hint: "Asks for each image, stylesheet, script and file, on whichever host."},
-		{check: storage.CheckOutside, Label: "Check outside links", Hint: "Asks other sites for each URL that your pages link to."},
-	}
-	for i := range boxes {
-		box := &boxes[i]
-		box.Name = "check_" + string(box.check)
-		if slices.Contains(on, box.check) {
-			box.Value = "on"
-		}
+	boxes := []checkbox{{
+		check: storage.CheckAssets, Label: "Check assets",
+		Hint: "Finds broken images, stylesheets, scripts and files, by asking for each on whichever host.",
+	}, {
+		check: storage.CheckOutside, Label: "Check outside links",
+		Hint: "Finds dead links to other sites, by asking those sites for each URL.",
+	}}
+	for i, box := range boxes {
+		boxes[i].input = tickInput("check_"+string(box.check), slices.Contains(on, box.check))
 	}
 	return boxes
 }
@@ -123,7 +143,7 @@ func newSettingsForm(settings service.Settings) settingsForm {
 	f := settingsForm{
 		Profile:  input{Name: "profile", Value: string(cmp.Or(options.Profile, sitewalk.ProfileAudit))},
 		MaxPages: input{Name: "max_pages"}, Cadence: input{Name: "cadence", Value: strconv.Itoa(settings.CadenceDays)},
-		Robots: input{Name: "robots"}, Checks: newCheckboxes(options.Check), others: options,
+		Robots: tickInput("robots", !options.IgnoreRobots), Checks: newCheckboxes(options.Check), others: options,
 	}
 	f.others.Profile = ""
 	f.others.MaxPages = 0
@@ -134,13 +154,23 @@ func newSettingsForm(settings service.Settings) settingsForm {
 	} else if options.MaxPages != 0 {
 		f.MaxPages.Value = strconv.Itoa(options.MaxPages)
 	}
-	if !options.IgnoreRobots {
-		f.Robots.Value = "on"
-	}
 	return f
 }
 
 func (*settingsForm) Profiles() []profile { return profiles() }
+
+// CheckLimits says how far the checks of one crawl go.
+func (f *settingsForm) CheckLimits() string {
+	options, _ := f.others.Resolve() // The service has checked them.
+	var limits []string
+	if options.MaxChecks > 0 {
+		limits = append(limits, textutil.Plural(options.MaxChecks, "URL"))
+	}
+	if options.MaxCheckTime > 0 {
+		limits = append(limits, textutil.Plural(int(max(1, options.MaxCheckTime/time.Minute)), "minute"))
+	}
+	return strings.Join(limits, " or ")
+}
 
 // Others returns the JSON of the options that have no field, if any are set.
 func (f *settingsForm) Others() (string, error) {
@@ -154,10 +184,46 @@ func (f *settingsForm) Others() (string, error) {
 	return text.String(), err
 }
 
+func (f *settingsForm) inputs() []*input {
+	inputs := []*input{&f.Profile, &f.MaxPages, &f.Cadence, &f.Robots}
+	for i := range f.Checks {
+		inputs = append(inputs, &f.Checks[i].input)
+	}
+	return inputs
+}
+
+// values returns what the form shows, for [visit.shown].
+func (f *settingsForm) values() string {
+	values := url.Values{}
+	for _, field := range f.inputs() {
+		values.Set(field.Name, field.Value)
+	}
+	return values.Encode()
+}
+
+// take gives an input, which has the stored value, the one that was sent, unless its user left that as it was shown.
+func (field *input) take(sent string, shown url.Values) {
+	was := shown.Get(field.Name)
+	if shown != nil && sent == was {
+		return
+	}
+	if shown != nil && !sameValue(field.Value, was) && !sameValue(field.Value, sent) {
+		field.Error = "Somebody else has changed this to “" + field.Value + "” meanwhile. Save again to store yours."
+	}
+	field.Value = sent
+}
+
+func sameValue(a, b string) bool {
+	first, isNumber := wholeNumber(a)
+	second, alsoNumber := wholeNumber(b)
+	return strings.EqualFold(a, b) || isNumber && alsoNumber && first == second
+}
+
 // read fills the form in with what was sent, and returns the settings if nothing is wrong with them.
 func (f *settingsForm) read(v *visit) (settings service.Settings, ok bool) {
-	for _, field := range []*input{&f.Profile, &f.MaxPages, &f.Cadence, &f.Robots} {
-		*field = v.input(field.Name)
+	shown := v.shown()
+	for _, field := range f.inputs() {
+		field.take(v.field(field.Name), shown)
 	}
 	options := f.others
 	options.Profile = sitewalk.Profile(f.Profile.Value)
@@ -176,26 +242,23 @@ func (f *settingsForm) read(v *visit) (settings service.Settings, ok bool) {
 	if settings.CadenceDays, ok = wholeNumber(f.Cadence.Value); !ok || settings.CadenceDays > maxCadenceDays {
 		f.Cadence.Error = "Enter a whole number of days from 0 to " + textutil.Number(maxCadenceDays) + "."
 	}
-	options.Check, ok = f.readChecks(v, options.Profile)
+	options.Check = f.readChecks(options.Profile)
 	settings.Options = options
-	return settings, ok && f.Profile.Error+f.Robots.Error+f.MaxPages.Error+f.Cadence.Error == ""
+	return settings, !slices.ContainsFunc(f.inputs(), func(field *input) bool { return field.Error != "" })
 }
 
-func (f *settingsForm) readChecks(v *visit, profile sitewalk.Profile) (checks []storage.Check, ok bool) {
-	ok = true
+func (f *settingsForm) readChecks(profile sitewalk.Profile) (checks []storage.Check) {
 	for i := range f.Checks {
 		box := &f.Checks[i]
-		box.input = v.input(box.Name)
 		if box.Value == "" {
 			continue
 		}
 		checks = append(checks, box.check)
 		if profile == sitewalk.ProfileSiteRead {
 			box.Error = "A site read requests only the site's own pages. Switch this off, or choose another profile."
-			ok = false
 		}
 	}
-	return checks, ok
+	return checks
 }
 
 // wholeNumber reads "1000" or "1,000", and nothing as 0.

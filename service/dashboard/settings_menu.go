@@ -16,6 +16,11 @@ func (f *frame) SettingsMenu(current string) []menuItem {
 	items := []menuItem{
 		{Route: "settings", Label: "Crawling"},
 		{Route: "address", Label: "Address", forAdded: true},
+		{Route: "exclusions", Label: "Exclusions", forAdded: true},
+		{Route: "segments", Label: "Segments"},
+		{Route: "fields", Label: "Fields"},
+		{Route: "alerts", Label: "Alerts", forAdded: true},
+		{Route: "ownership", Label: "Ownership"},
 		{Route: "brand", Label: "Client's name and logo"},
 	}
 	items = slices.DeleteFunc(items, func(item menuItem) bool { return item.forAdded && f.Site.Added == nil })

@@ -58,7 +58,7 @@ func TestBadInputIsExplainedBesideItsFieldAndKept(t *testing.T) {
 func TestSettingsKeepWhatTheFormDoesNotShow(t *testing.T) {
 	want := service.Settings{Options: sitewalk.Options{Exclude: []string{"/basket"}, Keep: sitewalk.KeepContent}}
 	f := newFixture(t, nil, Config{}).add(shop, want)
-	form := f.page(address("settings", shop)).says(`"exclude":["/basket"]`).lacks("Your plan")
+	form := f.page(address("settings", shop)).says(`{"keep":"content"}`).lacks("Your plan")
 	form = form.submit("Save", "profile=inventory&max_pages=Unlimited&cadence=1,000").follow()
 	want.Options.Profile = sitewalk.ProfileInventory
 	want.Options.MaxPages = sitewalk.NoLimit

@@ -76,6 +76,14 @@ const (
 	opened   outcome = "opened"
 	waived   outcome = "waived"
 	closed   outcome = "closed"
+
+	segmentSaved   outcome = "segment-saved"
+	segmentRemoved outcome = "segment-removed"
+	fieldSaved     outcome = "field-saved"
+	fieldRemoved   outcome = "field-removed"
+	alertsRetried  outcome = "retried"
+	proved         outcome = "proved"
+	revoked        outcome = "revoked"
 )
 
 func (o outcome) notice() string {
@@ -87,6 +95,14 @@ func (o outcome) notice() string {
 		opened:   "The fix is open. Every crawl from now on checks it.",
 		waived:   "The waiver is in force.",
 		closed:   "It is closed.",
+
+		segmentSaved:   "The segment is saved. It applies to all of the site's crawls.",
+		segmentRemoved: "The segment is removed. No crawl has changed.",
+		fieldSaved:     "The field is saved. It applies to every crawl that kept its HTML.",
+		fieldRemoved:   "The field is removed. No crawl has changed.",
+		alertsRetried:  "The alerts are being tried again.",
+		proved:         "The domain is proved to be yours. The site is read once a week from now on.",
+		revoked:        "The proof is taken back.",
 	}[o]
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/within"
@@ -58,12 +59,14 @@ type PageDetail struct {
 	Markdown string `json:"markdown,omitempty"`
 	// Outline has the headings in that text, with their anchors.
 	Outline []storage.Heading `json:"outline,omitempty"`
-	// Passages are those of that text which [DetailOptions.Find] finds.
+	// Passages are those of that text which [DetailOptions.Find] finds, or else all if [DetailOptions.Passages] is set.
 	Passages []storage.Passage `json:"passages,omitempty"`
 	// TextLeftOut is how many bytes of the whole text are not main content.
 	TextLeftOut int `json:"text_left_out,omitempty"`
 	// TextCut is true if the page goes on beyond what the crawl kept, or may, since it kept only the start of each.
 	TextCut bool `json:"text_cut,omitempty"`
+	// EmptyShell is true if it has hardly any text as served, only a place for scripts to fill.
+	EmptyShell bool `json:"empty_shell,omitempty"`
 	// Unknown says why fields are empty that the page may have, or why Passages lack some of the words.
 	Unknown string `json:"unknown,omitempty"`
 }
@@ -78,6 +81,8 @@ type DetailOptions struct {
 	// Find asks for the passages that have some words, written as in a [Query]. If none has them all, it gives those
 	// with the most. Passages with the words in their headings come first.
 	Find string `json:"find,omitempty"`
+	// Passages asks for all the passages of the text, unless Find chooses some. Default: none.
+	Passages bool `json:"passages,omitempty"`
 }
 
 // Detail describes the page at a URL or path, following its redirects. A URL that is broken, disallowed or
@@ -105,6 +110,9 @@ func (inv *Inventory) Detail(ctx context.Context, crawl *archive.Crawl, url stri
 		detail.TextCut = s.Minimal || page.IsCut(storeio.TextLimitOf(&crawl.Crawl))
 		if s.Minimal {
 			detail.Unknown = "the crawl kept no titles, descriptions, languages, headings or counts of words"
+		} else {
+			kind := pagekind.Of(page.Row.Page, &page.Details, page.Text, len(page.Links), pagekind.ShellWords)
+			detail.EmptyShell = kind == pagekind.EmptyShell
 		}
 		if err := detail.read(page, options); err != nil {
 			return nil, err
@@ -153,6 +161,8 @@ func (d *PageDetail) read(stored *model.LaidOut, options DetailOptions) error {
 	}
 	if strings.TrimSpace(options.Find) != "" {
 		d.find(written.Passages, page.Text, Query{Text: options.Find})
+	} else if options.Passages {
+		d.Passages = written.Passages
 	}
 	return nil
 }

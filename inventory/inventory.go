@@ -86,6 +86,8 @@ type cachedCrawl struct {
 	lastChanges pool.Lazy[keptChanges]
 	anchors     pool.Lazy[anchorIndex]
 	suggestions pool.Lazy[suggest.Finder]
+	// assets and outside have the worst first.
+	assets, outside pool.Lazy[[]archive.Reference]
 }
 
 type recentCrawl struct {
@@ -102,6 +104,20 @@ func sameCrawl(a *storage.Crawl, b *archive.Crawl) bool {
 // open returns a finished crawl, from memory if it was asked about lately.
 func (inv *Inventory) open(ctx context.Context, crawl *archive.Crawl) (*cachedCrawl, error) {
 	return inv.openBefore(ctx, crawl, nil)
+}
+
+// Share has a crawl value use the inventory's copy of the crawl's records, so that an audit or a filter which is given the
+// value need not read them. It is for a server, which gets a new value for each request. It does nothing for a crawl
+// that has not finished.
+func (inv *Inventory) Share(ctx context.Context, crawl *archive.Crawl) error {
+	if crawl != nil && crawl.State != storage.CrawlFinished {
+		return nil
+	}
+	s, err := inv.open(ctx, crawl)
+	if err == nil {
+		model.Attach(crawl, s.Site)
+	}
+	return err
 }
 
 // openWindow is [Inventory.open] for a question that has a window, which it checks and gives its default.

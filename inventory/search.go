@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
@@ -48,39 +49,48 @@ func (q Query) typed() string {
 }
 
 // Search returns the ok pages of a crawl that match a query, the best first. See also [Inventory.Unsearched].
-// It needs the crawl's search index: see [Inventory.Index].
+// It needs the crawl's search index: see [Inventory.Index]. By meaning, it waits for [Config.Embedder] and fails if that
+// does; where someone is waiting, use [Inventory.SearchWithin].
 func (inv *Inventory) Search(ctx context.Context, crawl *archive.Crawl, query Query) ([]Hit, error) {
-	return search(ctx, inv, crawl, query, (*ranker).pageHits)
+	hits, _, err := inv.SearchWithin(ctx, crawl, query, sitewalk.NoLimit)
+	return hits, err
 }
 
 // SearchPassages is [Inventory.Search] for the passages of pages, of which one page may have several in the list.
 // The pages' vectors tell which are near in meaning, and words alone tell one passage of a page from another.
 func (inv *Inventory) SearchPassages(ctx context.Context, crawl *archive.Crawl, query Query) ([]PassageHit, error) {
-	return search(ctx, inv, crawl, query, (*ranker).passageHits)
+	hits, _, err := inv.SearchPassagesWithin(ctx, crawl, query, sitewalk.NoLimit)
+	return hits, err
 }
 
 func search[T any](
-	ctx context.Context, inv *Inventory, crawl *archive.Crawl, query Query, list func(*ranker, context.Context) ([]T, error),
-) ([]T, error) {
+	ctx context.Context, inv *Inventory, crawl *archive.Crawl, query Query, wait time.Duration,
+	list func(*ranker, context.Context) ([]T, error),
+) (hits []T, fallback *Fallback, _ error) {
 	query.Mode = cmp.Or(query.Mode, SearchText)
 	if query.Mode != SearchText && query.Mode != SearchSemantic && query.Mode != SearchHybrid {
-		return nil, fmt.Errorf("%w search mode %q: it is text, semantic or hybrid", sitewalk.ErrInvalid, query.Mode)
+		return nil, nil, fmt.Errorf("%w search mode %q: it is text, semantic or hybrid", sitewalk.ErrInvalid, query.Mode)
+	}
+	if wait < 0 && wait != sitewalk.NoLimit {
+		return nil, nil, fmt.Errorf("%w wait %v: it cannot be negative", sitewalk.ErrInvalid, wait)
 	}
 	s, err := inv.openWindow(ctx, crawl, &query.Window)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	selection, err := segment.Select(ctx, inv.store, s.Crawl, query.Filter)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	hits := []T{}
+	hits = []T{}
 	err = s.withRanker(ctx, query, func(r *ranker) (err error) {
 		r.selection = selection
-		hits, err = list(r, ctx)
+		if fallback, err = r.findMeaning(ctx, cmp.Or(wait, DefaultSearchWait)); err == nil {
+			hits, err = list(r, ctx)
+		}
 		return err
 	})
-	return hits, err
+	return hits, fallback, err
 }
 
 // Unsearched says in a phrase what a search leaves out of a crawl's text or of a query, and what it looks for in place of words

@@ -45,6 +45,9 @@ type PassageHit struct {
 	Headings []string `json:"headings"`
 	// Text has no markup, and at most [storage.MaxPassageLength] characters.
 	Text string `json:"text"`
+	// Snippet and Highlights are as in [Hit], and quote Text.
+	Snippet    string         `json:"snippet"`
+	Highlights []storage.Span `json:"highlights,omitempty"`
 	// Score is higher for a better match, and compares only within one list.
 	Score float64 `json:"score"`
 	// Copies is as in [Hit].
@@ -53,13 +56,10 @@ type PassageHit struct {
 
 func (r *ranker) pageHits(ctx context.Context) ([]Hit, error) {
 	ranking, err := r.withStoresIndex(ctx)
-	if err == nil {
-		ranking, err = r.rank(ctx, ranking)
-	}
 	if err != nil {
 		return nil, err
 	}
-	ranking, hits := inWindow(ranking, r.Window), []Hit{}
+	ranking, hits := inWindow(r.rank(ranking), r.Window), []Hit{}
 	patterns := r.words.Patterns()
 	err = r.index.Read(ctx, matchedPages(ranking), func(text *indexing.Text) {
 		hits = append(hits, r.hit(ranking[len(hits)], text, patterns))
@@ -108,12 +108,8 @@ type scoredPassage struct {
 }
 
 func (r *ranker) passageHits(ctx context.Context) ([]PassageHit, error) {
-	pages, err := r.rank(ctx, r.byWords())
-	if err != nil {
-		return nil, err
-	}
 	var ranking []scoredPassage
-	for _, page := range pages {
+	for _, page := range r.rank(r.byWords()) {
 		for _, passage := range page.passages {
 			ranking = append(ranking, scoredPassage{page.Row, passage})
 		}
@@ -150,9 +146,11 @@ func (r *ranker) readPassages(ctx context.Context, ranking []scoredPassage) ([]P
 	return hits, r.index.Read(ctx, pages, func(text *indexing.Text) {
 		for _, rank := range ranks[text.Row] {
 			section := sectionOf(text, ranking[rank].Passage, patterns)
+			snippet, highlights := fulltext.Snippet(section.Text, patterns)
 			hits[rank] = PassageHit{
 				Page: pageOf(text.Row), Anchor: section.Anchor, Link: text.Row.URL + (&url.URL{Fragment: section.Anchor}).String(),
 				Headings: section.Headings, Text: strings.Clone(section.Text), Score: ranking[rank].Score, Copies: r.Copies[text.Row],
+				Snippet: strings.Clone(snippet), Highlights: highlights,
 			}
 		}
 	})

@@ -53,6 +53,8 @@ func TestAHitNamesItsPassage(t *testing.T) {
 		want := inventory.PassageHit{
 			Page: got.Page, Anchor: "flat tyre", Link: origin + "/manual#flat%20tyre",
 			Headings: []string{"Manual", "Tyres", "Punctures"}, Text: got.Text, Score: got.Score,
+			Snippet:    "Patch the inner tube, and wait for the glue to dry.",
+			Highlights: []storage.Span{{End: 5}, {Start: 10, End: 15}, {Start: 16, End: 20}},
 		}
 		if diff := cmp.Diff(want, got); diff != "" || !strings.HasSuffix(got.Text, "wait for the glue to dry.") ||
 			got.Score <= 0 || got.URL != origin+"/manual" || got.Title != "Manual" {

@@ -98,6 +98,8 @@ type ranker struct {
 	// isQuoting is true if the query has a phrase that a page must have.
 	isQuoting bool
 	selection segment.Selection
+	// meaning is zero in a search by words.
+	meaning vectors.Meaning
 }
 
 // withRanker calls use unless the query has no words. It may call it again if that fails.
@@ -117,33 +119,28 @@ func (s *cachedCrawl) withRanker(ctx context.Context, query Query, use func(*ran
 }
 
 // rank returns the pages that match the query and its filter, the best first. It is given those that have its words.
-func (r *ranker) rank(ctx context.Context, byWords []scoredPage) ([]scoredPage, error) {
-	ranking, err := r.rankSite(ctx, byWords)
-	return slices.DeleteFunc(ranking, func(m scoredPage) bool { return !r.selection.Has(m.URL) }), err
+func (r *ranker) rank(byWords []scoredPage) []scoredPage {
+	return slices.DeleteFunc(r.rankSite(byWords), func(m scoredPage) bool { return !r.selection.Has(m.URL) })
 }
 
 // rankSite is [ranker.rank] without the filter.
-func (r *ranker) rankSite(ctx context.Context, byWords []scoredPage) ([]scoredPage, error) {
+func (r *ranker) rankSite(byWords []scoredPage) []scoredPage {
 	if r.Mode == SearchText {
-		return sortMatches(byWords), nil
+		return sortMatches(byWords)
 	}
-	byMeaning, err := r.byMeaning(ctx)
-	if err != nil {
-		return nil, err
-	}
-	matches := byPage(byWords)
+	byMeaning, matches := r.byMeaning(), byPage(byWords)
 	if r.isQuoting {
 		byMeaning = slices.DeleteFunc(byMeaning, func(m scoredPage) bool { return matches[m.Row] == nil })
 	}
 	// The built-in model can lack a word that is rare, or newer than its fit.
 	if r.Mode == SearchHybrid || len(byMeaning) == 0 && r.Embedder == nil {
 		unmatched := r.addMeaning(matches, byMeaning)
-		return sortMatches(append(byWords, unmatched...)), nil
+		return sortMatches(append(byWords, unmatched...))
 	}
 	for i, page := range byMeaning {
 		byMeaning[i] = withPassagesOf(page, matches[page.Row])
 	}
-	return byMeaning, nil
+	return byMeaning
 }
 
 func (r *ranker) byWords() []scoredPage {
@@ -184,22 +181,14 @@ func (r *ranker) withStoresIndex(ctx context.Context) ([]scoredPage, error) {
 	return r.withoutCopies(ranking), nil
 }
 
-func (r *ranker) byMeaning(ctx context.Context) ([]scoredPage, error) {
-	space, err := r.Space(ctx)
-	if err != nil {
-		return nil, err
-	}
-	vector, err := space.QueryVector(ctx, r.typed())
-	if err != nil {
-		return nil, err
-	}
-	ranking := r.nearest(space, vector)
+func (r *ranker) byMeaning() []scoredPage {
+	ranking := r.nearest(r.meaning.Space, r.meaning.Query)
 	if r.Embedder == nil {
 		for i, match := range ranking {
 			ranking[i] = unmatchedPage(match.Row, match.Score*breadth(match.WordCount))
 		}
 	}
-	return sortMatches(ranking), nil
+	return sortMatches(ranking)
 }
 
 // breadth is what a page's cosine with a query is multiplied by, at most 1. The more that a page covers, the less

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +22,7 @@ const indexingBytes = 192 << 20
 func (a *app) searchCommand() *cobra.Command {
 	var query inventory.Query
 	var semantic, hybrid, passages bool
+	var wait time.Duration
 	command := newCommand("search QUERY", "Search a crawl's pages by their words, their meaning or both",
 		"search opening hours", `search '"winter tyres" price'`, "search 'how much is delivery' --hybrid",
 		"search 'how do I mend a puncture' --passages", "search -- --force")
@@ -45,18 +47,22 @@ func (a *app) searchCommand() *cobra.Command {
 	command.Flags().BoolVar(&semantic, "semantic", false, "match by meaning")
 	command.Flags().BoolVar(&hybrid, "hybrid", false, "match by words and meaning together")
 	command.Flags().BoolVar(&passages, "passages", false, "list the passages that match, each with its link, headings and text")
+	command.Flags().Func("embed-wait",
+		"match by words if the embedding server fails or takes longer than this `time`; with 0, wait and fail (default 5s)",
+		setDuration(&wait))
 	addFilter(command, &query.Filter)
 	addWindowFlags(command, &query.Window)
 	command.Flag("limit").Usage = "list at most `N` pages or passages, or \"unlimited\" (default 10)"
 	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
 		collector.Allow(indexingBytes)
 		if passages {
-			return a.listPassages(ctx, q, query)
+			return a.listPassages(ctx, q, query, wait)
 		}
-		hits, err := q.inv.Search(ctx, q.crawl, query)
+		hits, fallback, err := q.inv.SearchWithin(ctx, q.crawl, query, wait)
 		if err != nil {
 			return nil, err
 		}
+		a.noteFallback(fallback)
 		return hits, a.listHits(ctx, q, query, hits)
 	})
 }
@@ -95,11 +101,12 @@ func (a *app) embedCommand() *cobra.Command {
 	})
 }
 
-func (a *app) listPassages(ctx context.Context, q inquiry, query inventory.Query) ([]inventory.PassageHit, error) {
-	hits, err := q.inv.SearchPassages(ctx, q.crawl, query)
+func (a *app) listPassages(ctx context.Context, q inquiry, query inventory.Query, wait time.Duration) ([]inventory.PassageHit, error) {
+	hits, fallback, err := q.inv.SearchPassagesWithin(ctx, q.crawl, query, wait)
 	if err != nil {
 		return nil, err
 	}
+	a.noteFallback(fallback)
 	q.out.PassageHits(hits, query.Offset)
 	return hits, a.noteMissed(ctx, q, query)
 }
@@ -107,6 +114,18 @@ func (a *app) listPassages(ctx context.Context, q inquiry, query inventory.Query
 func (a *app) listHits(ctx context.Context, q inquiry, query inventory.Query, hits []inventory.Hit) error {
 	q.out.Hits(hits, query.Offset)
 	return a.noteMissed(ctx, q, query)
+}
+
+// noteFallback warns that a search by meaning was one by words, and gives the cause or the next step.
+func (a *app) noteFallback(fallback *inventory.Fallback) {
+	if fallback == nil {
+		return
+	}
+	rest := `; "--embed-wait 0" waits for it`
+	if fallback.Err != nil {
+		rest = ": " + textutil.Printable(fallback.Err.Error())
+	}
+	fmt.Fprintf(a.stderr, "warning: only the words were matched, as %s%s\n", fallback.Reason, rest)
 }
 
 // noteMissed writes why there may be other hits. JSON is a bare list, so then that goes to standard error.

@@ -3,10 +3,8 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -76,7 +74,8 @@ func (t *Tools) SearchSiteContent(ctx context.Context, in SearchInput) (*SearchR
 	return t.search(ctx, in, inventory.SearchText)
 }
 
-// SemanticSearch finds passages by their meaning.
+// SemanticSearch finds passages by their meaning. If the embedder fails or is slow, it finds them by their words, and the
+// result's Shortfall says so.
 func (t *Tools) SemanticSearch(ctx context.Context, in SemanticInput) (*SearchResult, error) {
 	if err := checkChoice("mode", semanticModes, in.Mode); err != nil {
 		return nil, err
@@ -91,16 +90,28 @@ func (t *Tools) search(ctx context.Context, in SearchInput, mode inventory.Searc
 		}
 		w := in.ofPassages()
 		query := inventory.Query{Text: in.Query, Mode: mode, Filter: in.names(), Window: w.oneMore(usualPassages)}
-		hits, err := t.inv.SearchPassages(ctx, crawl, query)
-		if err != nil && !errors.Is(err, sitewalk.ErrInvalid) && mode != inventory.SearchText && ctx.Err() == nil {
-			safe := strings.TrimSuffix(t.sanitize(ctx, err).Error(), ".")
-			return nil, &publicError{text: safe + ". search_site_content needs no embedder, so try that.", cause: err}
-		}
+		hits, fallback, err := t.inv.SearchPassagesWithin(ctx, crawl, query, inventory.DefaultSearchWait)
 		if err != nil {
 			return nil, err
 		}
-		return t.searchResult(ctx, crawl, query, convert(hits, passageHit), w)
+		return t.searchResult(ctx, crawl, query, convert(hits, passageHit), w, t.describeFallback(ctx, fallback))
 	})
+}
+
+// describeFallback says why only the words were matched, or is empty. Under a scope, only the log gets the embedder's error.
+func (t *Tools) describeFallback(ctx context.Context, fallback *inventory.Fallback) string {
+	if fallback == nil {
+		return ""
+	}
+	why := "only the words were matched, as " + fallback.Reason
+	if fallback.Err == nil {
+		return why
+	}
+	t.config.Logger.ErrorContext(ctx, "searching by meaning failed", "error", fallback.Err)
+	if t.config.Scope != nil {
+		return why
+	}
+	return why + ": " + fallback.Err.Error()
 }
 
 // FindSimilarPages finds the pages that are most like one.
@@ -110,18 +121,19 @@ func (t *Tools) FindSimilarPages(ctx context.Context, in SimilarInput) (*SearchR
 		if err != nil {
 			return nil, err
 		}
-		return t.searchResult(ctx, crawl, inventory.Query{}, convert(hits, pageHit), in.Window)
+		return t.searchResult(ctx, crawl, inventory.Query{}, convert(hits, pageHit), in.Window, "")
 	})
 }
 
 func (t *Tools) searchResult(
-	ctx context.Context, crawl *archive.Crawl, query inventory.Query, hits []Hit, w Window,
+	ctx context.Context, crawl *archive.Crawl, query inventory.Query, hits []Hit, w Window, fallback string,
 ) (*SearchResult, error) {
 	unsearched, err := t.inv.Unsearched(ctx, crawl, query)
 	if err != nil {
 		return nil, err
 	}
 	out := &SearchResult{Provenance: provenanceOf(crawl)}
+	out.markIncomplete(fallback)
 	if storeio.IsMinimal(&crawl.Crawl) {
 		out.Complete = false // Its shortfall says so already.
 	} else {

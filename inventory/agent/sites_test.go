@@ -188,10 +188,11 @@ func TestAnEmbeddersErrorIsToldOnlyWithoutAScope(t *testing.T) {
 	server.FailAll(embedtest.Failure{Status: http.StatusForbidden, Message: "rival.example used the quota"})
 	shared := inventory.New(store, inventory.Config{Embedder: server.Client(t, embed.Config{})})
 	for _, scope := range []agent.Scope{nil, agent.Sites("kitchen.example")} {
-		_, err := agent.New(store, agent.Config{Inventory: shared, Scope: scope}).
+		found, err := agent.New(store, agent.Config{Inventory: shared, Scope: scope}).
 			SemanticSearch(t.Context(), agent.SemanticInput{Query: "bread"})
-		if err == nil || strings.Contains(err.Error(), "rival") != (scope == nil) {
-			t.Errorf("with a scope: %t; error: %v", scope != nil, err)
+		must(t, err)
+		if found.Complete || strings.Contains(found.Shortfall, "rival") != (scope == nil) {
+			t.Errorf("with a scope: %t; shortfall: %s", scope != nil, found.Shortfall)
 		}
 	}
 }

@@ -152,7 +152,7 @@ func TestAListOfSitesHasNoProvenance(t *testing.T) {
 	}
 }
 
-func TestAFailedSemanticSearchPointsToTheOther(t *testing.T) {
+func TestAFailedSemanticSearchMatchesTheWords(t *testing.T) {
 	server := httptest.NewServer(testsite.Status(http.StatusNotFound))
 	defer server.Close()
 	embedder, err := embed.New(embed.Config{BaseURL: server.URL, Model: "absent"})
@@ -160,8 +160,8 @@ func TestAFailedSemanticSearchPointsToTheOther(t *testing.T) {
 	store := kitchen(t)
 	session := connect(t, store, agent.Config{Inventory: inventory.New(store, inventory.Config{Embedder: embedder})})
 	call{
-		Tool: "semantic_search", Arguments: `{"query":"flour"}`, Want: []string{"no model*search_site_content needs no embedder"},
-	}.Check(t, session, origin, true)
+		Tool: "semantic_search", Arguments: `{"query":"flour"}`, Want: []string{"only the words were matched*no model", `"snippet"`},
+	}.Check(t, session, origin, false)
 }
 
 func errorOf[T any](_ T, err error) error { return err }

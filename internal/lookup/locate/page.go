@@ -56,8 +56,8 @@ type Found struct {
 	RedirectedFrom string
 }
 
-// Record returns the record that a URL or path leads to. It forgives a trailing slash too many or too few
-// if the crawl met only the other form.
+// Record returns the record that a URL or path leads to. If the crawl met only the other form, it forgives a trailing slash
+// too many or too few, the other scheme, and a "www." that the homepage has or lacks.
 func Record(ctx context.Context, store storage.Storage, crawl *archive.Crawl, typed string) (Found, error) {
 	url, err := URL(crawl.Home, typed)
 	if err != nil {
@@ -65,7 +65,7 @@ func Record(ctx context.Context, store storage.Storage, crawl *archive.Crawl, ty
 	}
 	contents := storeio.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID}
 	var record *storage.Page
-	for _, form := range []string{url, otherForm(url), secret.Conceal(url)} { // The crawl may have been given its token.
+	for _, form := range formsOf(crawl.Home, url) {
 		if record, err = contents.Page(ctx, form); err != nil || record != nil {
 			break
 		}
@@ -87,6 +87,15 @@ func Record(ctx context.Context, store storage.Storage, crawl *archive.Crawl, ty
 		return Found{Page: record}, err
 	}
 	return Found{final, record.URL}, nil
+}
+
+// formsOf returns what a crawl may have called a URL, the likeliest first.
+func formsOf(home, url string) []string {
+	forms := []string{url, otherForm(url), secret.Conceal(url)} // The crawl may have been given its token.
+	if urls.IsWeb(home) && urls.BareHost(url) == urls.BareHost(home) && urls.Origin(url) != urls.Origin(home) {
+		return append(forms, formsOf(home, urls.Origin(home)+urls.RequestURI(url))...)
+	}
+	return forms
 }
 
 // otherForm adds a slash to the end of a URL's path, or takes it off.

@@ -27,11 +27,11 @@ const (
 var errExited = errors.New("the embedder ended its goroutine")
 
 // batch is work that outlives the call that started it. It may take longer than any caller waits, so if it
-// ended with its caller, no retry would get further. One goroutine at a time may wait for it.
+// ended with its caller, no retry would get further.
 type batch struct {
 	done chan struct{}
 	err  error
-	// expiry cancels the work, and runs only while nobody waits.
+	// expiry cancels the work. A wait stops it, and one that gives up starts it anew.
 	expiry *time.Timer
 }
 
@@ -113,6 +113,7 @@ func (p *pass) embedPages(ctx context.Context, pages []*model.Row) error {
 	if p.Embedder == nil { // The built-in model takes milliseconds.
 		return p.embedTexts(ctx, hashes, texts)
 	}
+	p.asked.happen()
 	p.batch = startBatch(ctx, func(detached context.Context) error {
 		err := p.embedTexts(detached, hashes, texts)
 		if err != nil && ctx.Err() != nil {

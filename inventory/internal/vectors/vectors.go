@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -38,6 +39,12 @@ type Source struct {
 	space pool.Lazy[Space]
 	// unfinished is the last pass with the user's embedder, if it did not succeed. The lock of space guards it.
 	unfinished *pass
+
+	// asked happens when the user's embedder is first given pages.
+	asked event
+	// errands guards the last errand for the crawl's vectors, and the last for a query's.
+	errands                  sync.Mutex
+	pagesErrand, queryErrand *errand
 }
 
 // Embed runs the embedding pass, and fails if it cannot store the result.

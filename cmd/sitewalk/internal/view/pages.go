@@ -126,6 +126,9 @@ func (s *Sheet) pageFields(page *inventory.PageDetail) {
 	field("Language", page.Language)
 	field("Canonical", page.Canonical)
 	field("Not indexable", string(page.NotIndexable))
+	if page.EmptyShell {
+		field("Empty shell", "yes: without JavaScript it has hardly any text")
+	}
 	field("Schema types", strings.Join(page.SchemaTypes, ", "))
 	if page.Unknown == "" {
 		field("Words", textutil.Number(page.WordCount))

@@ -4,6 +4,7 @@ package locate
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -57,7 +58,7 @@ type Found struct {
 }
 
 // Record returns the record that a URL or path leads to. If the crawl met only the other form, it forgives a trailing slash
-// too many or too few, the other scheme, and a "www." that the homepage has or lacks.
+// too many or too few, the case of an escape, the other scheme, and a "www." that the homepage has or lacks.
 func Record(ctx context.Context, store storage.Storage, crawl *archive.Crawl, typed string) (Found, error) {
 	url, err := URL(crawl.Home, typed)
 	if err != nil {
@@ -89,9 +90,16 @@ func Record(ctx context.Context, store storage.Storage, crawl *archive.Crawl, ty
 	return Found{final, record.URL}, nil
 }
 
+var escape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
+
 // formsOf returns what a crawl may have called a URL, the likeliest first.
 func formsOf(home, url string) []string {
 	forms := []string{url, otherForm(url), secret.Conceal(url)} // The crawl may have been given its token.
+	for _, toCase := range []func(string) string{strings.ToUpper, strings.ToLower} {
+		if recased := escape.ReplaceAllStringFunc(url, toCase); recased != url {
+			forms = append(forms, recased, otherForm(recased))
+		}
+	}
 	if urls.IsWeb(home) && urls.BareHost(url) == urls.BareHost(home) && urls.Origin(url) != urls.Origin(home) {
 		return append(forms, formsOf(home, urls.Origin(home)+urls.RequestURI(url))...)
 	}

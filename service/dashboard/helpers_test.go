@@ -143,6 +143,7 @@ func (a answer) resolve(link string) string {
 	a.f.t.Helper()
 	target, err := a.from.Parse(link)
 	must(a.f.t, err)
+	target.Fragment = "" // A browser does not send it.
 	return target.String()
 }
 

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -17,79 +19,118 @@ import (
 const hitsPerPage = 10
 
 type searchPage struct {
-	frame
+	crawlScreen
 	Query inventory.Query
-	Error string
-	// Crawl is the one that is searched, or nil. IsMinimal is true if it has hardly any text.
-	Crawl     *crawlRow
+	// IsMinimal is true if the crawl has hardly any text.
 	IsMinimal bool
-	Hits      []hit
-	Pager     pager
+	// Unmet is true if the query is an address that the crawl did not meet.
+	Unmet bool
+	// Fallback says why a search by meaning was one by words.
+	Fallback string
+	Hits     []hit
+	Pager    pager
 	// Unsearched is why the search may have missed pages.
 	Unsearched string
 }
 
 type hit struct {
-	inventory.Hit
-	Link  look.Link
-	Parts []snippetPart
+	inventory.PassageHit
+	// Address leads to the passage on the page's screen, and Live on the site.
+	Address string
+	Live    look.Link
+	Parts   []snippetPart
 }
 
 // snippetPart is some text, and the match that follows it.
 type snippetPart struct{ Before, Match string }
 
 func showSearch(v *visit, s *site) error {
-	p := &searchPage{frame: s.frame("Search", "search"), Query: inventory.Query{
+	p := &searchPage{crawlScreen: crawlScreen{frame: s.frame("Search", "search")}, Query: inventory.Query{
 		Text: strings.TrimSpace(v.query.Get("q")), Mode: inventory.SearchMode(v.query.Get("mode")),
 		Window: inventory.Window{Offset: v.count("offset"), Limit: hitsPerPage + 1},
 	}}
 	if p.Query.Mode != inventory.SearchSemantic && p.Query.Mode != inventory.SearchHybrid {
 		p.Query.Mode = inventory.SearchText
 	}
-	if err := assessed.Site(v.ctx, v.store, s.Key); err != nil {
+	p.Still = p.Query.Mode != inventory.SearchText // Or the embedder would be asked again and again.
+	if err := p.chooseCrawl(v); err != nil {
 		return err
-	}
-	crawl, err := archive.New(v.store).LatestWithText(v.ctx, s.Key)
-	if err != nil && !errors.Is(err, storage.ErrNotFound) {
-		return err
-	}
-	if err == nil && crawl.Counts.OK > 0 {
-		p.Crawl = new(s.row(&crawl.Crawl))
-		p.IsMinimal = storeio.IsMinimal(&crawl.Crawl)
 	}
 	if p.Crawl == nil || p.Query.Text == "" {
 		return v.render(http.StatusOK, "search", p)
 	}
-	switch err := p.search(v, crawl); {
-	case err == nil:
-		return v.render(http.StatusOK, "search", p)
-	case p.Query.Mode == inventory.SearchText || v.ctx.Err() != nil:
-		return err
-	default:
-		v.config.Logger.ErrorContext(v.ctx, "searching by meaning failed", "site", s.Key, "error", err)
-		p.Error = "Search by meaning is not available just now. Search by words instead."
-		return v.render(http.StatusServiceUnavailable, "search", p)
+	if isPastedAddress(p.crawl.Home, p.Query.Text) {
+		_, err := locate.Record(v.ctx, v.store, p.crawl, p.Query.Text)
+		if err == nil {
+			return v.redirect(p.To("page", "url", p.Query.Text))
+		}
+		if _, p.Unmet = errors.AsType[*locate.Error](err); !p.Unmet {
+			return err
+		}
 	}
+	if err := p.search(v); err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "search", p)
 }
 
-func (p *searchPage) search(v *visit, crawl *archive.Crawl) error {
-	hits, err := v.service.Inventory().Search(v.ctx, crawl, p.Query)
+func (p *searchPage) chooseCrawl(v *visit) error {
+	if err := assessed.Site(v.ctx, v.store, p.Site.Key); err != nil {
+		return err
+	}
+	crawl, err := archive.New(v.store).LatestWithText(v.ctx, p.Site.Key)
+	if errors.Is(err, storage.ErrNotFound) {
+		return nil
+	}
+	if err == nil && crawl.Counts.OK > 0 {
+		p.show(crawl)
+		p.IsMinimal = storeio.IsMinimal(&crawl.Crawl)
+	}
+	return err
+}
+
+// isPastedAddress reports whether a query is a URL, a path from the root, or the site's host with or without a path.
+func isPastedAddress(home, query string) bool {
+	return strings.HasPrefix(query, "/") || urls.IsWeb(strings.ToLower(query)) || urls.WithOrigin(home, query) != query
+}
+
+func (p *searchPage) search(v *visit) error {
+	hits, fallback, err := v.service.Inventory().SearchPassagesWithin(v.ctx, p.crawl, p.Query, inventory.DefaultSearchWait)
 	if err != nil {
 		return err
 	}
-	p.Unsearched, err = v.service.Inventory().Unsearched(v.ctx, crawl, p.Query)
-	if err != nil {
+	if p.Unsearched, err = v.service.Inventory().Unsearched(v.ctx, p.crawl, p.Query); err != nil {
 		return err
 	}
 	for _, found := range hits[:min(len(hits), hitsPerPage)] {
-		p.Hits = append(p.Hits, hit{found, look.NewLink(crawl.Home, found.URL), snippetParts(found)})
+		to := p.To("page", "url", found.URL, "passage", passageKey(found.Text)) + "#sought"
+		p.Hits = append(p.Hits, hit{found, to, p.Outside(found.Link), snippetParts(found)})
 	}
-	again := address("search", p.Site.Key) + "&mode=" + string(p.Query.Mode) + "&q=" + url.QueryEscape(p.Query.Text)
-	p.Pager = pagerAt(again, p.Query.Offset, hitsPerPage, len(hits) > hitsPerPage)
+	mode := p.Query.Mode
+	if fallback != nil {
+		mode = inventory.SearchText // So that the rest of the list is in the same order.
+		p.noteFallback(v, fallback)
+	}
+	p.Pager = pagerAt(p.addressIn(mode), p.Query.Offset, hitsPerPage, len(hits) > hitsPerPage)
 	return nil
 }
 
-func snippetParts(found inventory.Hit) (parts []snippetPart) {
+func (p *searchPage) noteFallback(v *visit, fallback *inventory.Fallback) {
+	p.Fallback = fallback.Reason
+	if fallback.Err != nil {
+		v.config.Logger.ErrorContext(v.ctx, "searching by meaning failed", "site", p.Site.Key, "error", fallback.Err)
+		p.Fallback += p.Site.cause(fallback.Err.Error())
+	}
+}
+
+func (p *searchPage) addressIn(mode inventory.SearchMode) string {
+	return address("search", p.Site.Key) + "&mode=" + string(mode) + "&q=" + url.QueryEscape(p.Query.Text)
+}
+
+// Again returns the address of the search as it was asked.
+func (p *searchPage) Again() string { return p.addressIn(p.Query.Mode) }
+
+func snippetParts(found inventory.PassageHit) (parts []snippetPart) {
 	end := 0
 	for _, span := range found.Highlights {
 		if end <= span.Start && span.Start < span.End && span.End <= len(found.Snippet) {

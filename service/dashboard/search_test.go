@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/inventory"
@@ -39,24 +42,50 @@ func TestSearchPassesOverMinimalCrawls(t *testing.T) {
 	f.page(address("search", "nothing-else")).says("pages of crawl 1", "It kept only 200 characters")
 }
 
-// absentModel is an embedder whose server is down.
-type absentModel struct{ embed.Embedder }
+func TestAResultLeadsToItsPassage(t *testing.T) {
+	f := newFixture(t, bakery(), Config{}).crawled(shop)
+	results := f.page(address("search", shop)+"&q=tool33x").says("Loaves › Step 33", "On the site: /café#step-33")
+	for _, passage := range results.click("The guide").all("li") {
+		if attribute(passage, "id") == "sought" && strings.Contains(textOf(passage), "tool33x") {
+			return
+		}
+	}
+	t.Error("the page's screen does not mark the passage")
+}
+
+// absentModel is an embedder whose server refuses, after a silence.
+type absentModel struct {
+	embed.Embedder
+	silence time.Duration
+}
 
 func (absentModel) Model() string { return "absent" }
 
-func (absentModel) EmbedDocuments(context.Context, []string) ([][]float32, error) {
+func (m absentModel) EmbedDocuments(context.Context, []string) ([][]float32, error) {
+	time.Sleep(m.silence)
 	return nil, errors.New("models.internal refused the connection")
 }
 
-func TestSearchByWordsOutlivesTheEmbedder(t *testing.T) {
-	f := newFixture(t, demoSite(), Config{}).crawled(shop)
-	store := f.service.Store()
-	svc, err := service.New(store, service.Config{
-		Pipeline: service.PipelineConfig{Inventory: inventory.New(store, inventory.Config{Embedder: absentModel{}})},
-	})
-	must(t, err)
-	f.handler = New(svc, Config{})
-	search := address("search", shop) + "&q=puncture"
-	f.get(search + "&mode=hybrid").is(http.StatusServiceUnavailable).says("Search by words instead").lacks("models.internal")
-	f.page(search).says("How to fix a puncture")
+func TestSearchAnswersByWordsWithoutItsEmbedder(t *testing.T) {
+	const key = "acme/" + shop
+	for silence, want := range map[time.Duration]string{0: "the embedder failed", time.Minute: "the crawl is still being embedded"} {
+		synctest.Test(t, func(t *testing.T) {
+			store := newFixture(t, bakery(), Config{}).crawled(key).service.Store()
+			svc, err := service.New(store, service.Config{
+				Pipeline: service.PipelineConfig{Inventory: inventory.New(store, inventory.Config{Embedder: absentModel{silence: silence}})},
+			})
+			must(t, err)
+			f := &fixture{t: t, service: svc, handler: New(svc, within(Scope{Prefix: "acme/"})), header: http.Header{}}
+			search, start := address("search", key)+"&q=dough&mode=hybrid", time.Now()
+			results := f.page(search).says("match by words alone, as "+want, "fold the dough").lacks("models.internal")
+			results.click("Next →").says("fold the dough").lacks("by words alone")
+			if took := time.Since(start); took > inventory.DefaultSearchWait {
+				t.Errorf("two pages of results took %v", took)
+			}
+			if f.handler = New(svc, Config{}); silence == 0 {
+				f.page(search).says("models.internal")
+			}
+			time.Sleep(silence)
+		})
+	}
 }

@@ -194,7 +194,7 @@ var templates = sync.OnceValue(func() *template.Template {
 })
 
 var assets = sync.OnceValue(func() look.Assets {
-	style := look.Join(files, "styles", "frame", "forms", "lists", "crawls", "settings")
+	style := look.Join(files, "styles", "frame", "forms", "lists", "explore", "crawls", "settings")
 	script := look.Join(files, "scripts", "merge", "live")
 	return look.NewAssets(style, script, "connect-src 'self'; form-action 'self'; "+frameAncestors)
 })

@@ -139,9 +139,9 @@ func (a *app) runPasses(
 	if warned > 0 && warned == len(outcome.Failed) {
 		err = nil
 	}
-	if outcome.Audit != nil && flags.report != "" {
+	if outcome.Audit != nil && flags.report.name != "" {
 		on.result = outcome.Audit
-		err = errors.Join(err, a.writeReport(ctx, on, segment.Filter{}, flags.report, quiet))
+		err = errors.Join(err, a.writeReport(ctx, on, flags.report, quiet))
 	}
 	return outcome, err
 }

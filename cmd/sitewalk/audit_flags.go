@@ -34,7 +34,7 @@ const baselineHelp = "compare with crawl `N` (default: the last sound one of the
 type auditFlags struct {
 	options  audit.Options
 	vitals   vitals.Options
-	report   string
+	report   reportFile
 	gate     audit.Gate
 	baseline int64
 	// live are the flags for a preview, and liveSite what checkBaseline has found for them.
@@ -48,7 +48,8 @@ type auditFlags struct {
 
 func (f *auditFlags) add(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.report, "report", "", "write the report to an HTML `file`")
+	flags.StringVar(&f.report.name, "report", "", "write the report to an HTML `file`, or to a workbook if that ends in .xlsx")
+	f.report.addBrand(command)
 	flags.Func("fail-on", "exit with 3 if a finding has this `severity` or a worse one: error, warning or notice", f.setFailOn)
 	flags.BoolVar(&f.gate.OnlyNew, "only-new", false,
 		"have --fail-on count only the findings that the baseline lacks; a run that fails is no baseline")
@@ -74,14 +75,17 @@ func (f *auditFlags) check(db string) error {
 	if f.live.URL != "" && f.live.Against == "" && (f.gate.OnlyNew || f.baseline != 0) {
 		return usagef("--only-new and --baseline need --against with --as-live, as a preview is compared with the live site")
 	}
+	if f.report.name == "" && (f.report.brand.Client != "" || f.report.brand.Logo != nil) {
+		return usagef(`--client and --logo need --report; "sitewalk brand set" keeps them for a site`)
+	}
 	if err := f.live.check(); err != nil {
 		return err
 	}
 	f.gate.OnlyNew = f.gate.OnlyNew || f.gate.FailOn != "" && f.live.Against != ""
-	if _, err := f.pipeline(memory.New()); err != nil || f.report == "" {
+	if _, err := f.pipeline(memory.New()); err != nil || f.report.name == "" {
 		return err
 	}
-	return checkReportFile(f.report, db)
+	return checkReportFile(f.report.name, db)
 }
 
 func (f *auditFlags) checkBaseline(ctx context.Context, store storage.Storage, site string) (err error) {

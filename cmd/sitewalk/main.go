@@ -142,7 +142,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	}
 	group("Crawling:", a.crawlCommand(), a.demoCommand(), a.cancelCommand(), a.robotsCommand())
 	group("Auditing:", a.auditCommand(), a.findingsCommand(), a.templatesCommand(), a.segmentCommand(), a.reportCommand(),
-		a.rulesCommand(), a.fixCommand(), a.recheckCommand())
+		a.brandCommand(), a.rulesCommand(), a.fixCommand(), a.recheckCommand())
 	group("Asking about a site:", a.searchCommand(), a.similarCommand(),
 		a.embedCommand(), a.changesCommand(), a.suggestCommand(), a.topicsCommand(),
 		a.factsCommand(), a.pagesCommand(), a.pageCommand(), a.linksCommand(), a.orphansCommand(), a.anchorsCommand(),

@@ -6,7 +6,9 @@
 package pattern
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"iter"
 	"math/bits"
 	"regexp"
@@ -19,9 +21,12 @@ import (
 
 // Pattern is a compiled expression. It is safe for concurrent use.
 type Pattern struct {
-	anywhere *regexp.Regexp
+	// anywhere is the expression, and pastRune seeks it, as its first group, beyond a text's first character.
+	anywhere, pastRune *regexp.Regexp
 	// atStart matches at the start of a text, and afterRune after its first character, which ^ and \b need to see.
 	atStart, afterRune *regexp.Regexp
+
+	size int
 
 	automata sync.Pool
 	// tooComplex is set once an automaton has outgrown its budget. From then on, package regexp does all the work.
@@ -45,11 +50,21 @@ func Compile(expr string, flags syntax.Flags) (*Pattern, error) {
 			return nil, err
 		}
 	}
+	if p.pastRune, err = regexp.Compile("(?s:.)(" + tree.String() + ")"); err != nil {
+		return nil, err
+	}
 	reverse(tree)
 	program, err := syntax.Compile(tree.Simplify())
+	if err != nil {
+		return nil, err
+	}
+	p.size = len(program.Inst)
 	p.automata.New = func() any { return newAutomaton(program) }
-	return p, err
+	return p, nil
 }
+
+// Size returns the number of its instructions, each of which package regexp may have to run for each character.
+func (p *Pattern) Size() int { return p.size }
 
 // reverse makes an expression match the same texts, read from the end.
 func reverse(tree *syntax.Regexp) {
@@ -80,10 +95,35 @@ func (p *Pattern) MatchesEmpty() bool { return p.anywhere.Match(nil) }
 // All yields the matches that [regexp.Regexp.FindAllSubmatchIndex] finds in valid UTF-8: the start and the end of each,
 // and then those of its groups.
 func (p *Pattern) All(text []byte) iter.Seq[[]int] {
+	return p.all(text, (*regexp.Regexp).FindSubmatchIndex)
+}
+
+// AllMetered is [Pattern.All] that calls read whenever package regexp reads a character, which may be many times over.
+// That can panic to end the search.
+func (p *Pattern) AllMetered(text []byte, read func()) iter.Seq[[]int] {
+	return p.all(text, func(expr *regexp.Regexp, text []byte) []int {
+		return expr.FindReaderSubmatchIndex(meter{bytes.NewReader(text), read})
+	})
+}
+
+type meter struct {
+	text io.RuneReader
+	read func()
+}
+
+func (m meter) ReadRune() (r rune, size int, err error) {
+	m.read()
+	return m.text.ReadRune()
+}
+
+// finder returns an expression's first match in a text, or nil.
+type finder func(*regexp.Regexp, []byte) []int
+
+func (p *Pattern) all(text []byte, find finder) iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
 		starts, ok := p.starts(text)
 		if !ok {
-			slices.Values(p.anywhere.FindAllSubmatchIndex(text, -1))(yield)
+			p.search(text, find, yield)
 			return
 		}
 		last := -1 // where the last match ended
@@ -92,7 +132,7 @@ func (p *Pattern) All(text []byte) iter.Seq[[]int] {
 				continue
 			}
 			// An empty match does not count right after another.
-			if match := p.matchAt(text, start); match != nil && match[1] > last {
+			if match := p.matchAt(text, start, find); match != nil && match[1] > last {
 				last = match[1]
 				if !yield(match) {
 					return
@@ -100,6 +140,35 @@ func (p *Pattern) All(text []byte) iter.Seq[[]int] {
 			}
 		}
 	}
+}
+
+// search yields the matches without the automaton.
+func (p *Pattern) search(text []byte, find finder, yield func([]int) bool) {
+	last := -1
+	for match := find(p.anywhere, text); match != nil; {
+		if match[1] > last && !yield(match) {
+			return
+		}
+		last = match[1]
+		from := last // The character at from is passed over: the last of a match, or the one after an empty match.
+		if match[0] < last {
+			_, size := utf8.DecodeLastRune(text[:last])
+			from -= size
+		}
+		if match = find(p.pastRune, text[from:]); match != nil {
+			match = shift(match[2:], from, 0)
+		}
+	}
+}
+
+// shift makes a match's offsets, which count from one in a text, count from its start. None comes out below least.
+func shift(match []int, from, least int) []int {
+	for i, offset := range match {
+		if offset >= 0 {
+			match[i] = max(least, from+offset)
+		}
+	}
+	return match
 }
 
 func (p *Pattern) starts(text []byte) (offsets, bool) {
@@ -117,19 +186,13 @@ func (p *Pattern) starts(text []byte) (offsets, bool) {
 }
 
 // matchAt returns the match that starts at an offset, or nil.
-func (p *Pattern) matchAt(text []byte, start int) []int {
+func (p *Pattern) matchAt(text []byte, start int, find finder) []int {
 	if start == 0 {
-		return p.atStart.FindSubmatchIndex(text)
+		return find(p.atStart, text)
 	}
 	_, size := utf8.DecodeLastRune(text[:start])
 	from := start - size
-	match := p.afterRune.FindSubmatchIndex(text[from:])
-	for i, offset := range match {
-		if offset >= 0 {
-			match[i] = max(start, from+offset) // The character before is no part of it.
-		}
-	}
-	return match
+	return shift(find(p.afterRune, text[from:]), from, start) // The character before is no part of it.
 }
 
 // offsets is a set of places in a text, with a bit for each.

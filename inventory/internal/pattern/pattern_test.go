@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"iter"
 	"math/rand/v2"
 	"regexp"
 	"regexp/syntax"
@@ -25,9 +26,14 @@ func checkAgainstRegexp(t *testing.T, expr string, texts ...string) *Pattern {
 		t.Fatalf("%q: %v", expr, err)
 	}
 	for _, text := range texts {
-		got := slices.Concat(slices.Collect(p.All([]byte(text)))...)
-		if want := slices.Concat(reference.FindAllStringSubmatchIndex(text, -1)...); !slices.Equal(got, want) {
-			t.Fatalf("%q in %.200q: got %v, want %v", expr, text, got, want)
+		want := slices.Concat(reference.FindAllStringSubmatchIndex(text, -1)...)
+		for way, matches := range map[string]iter.Seq[[]int]{
+			"plain": p.All([]byte(text)), "metered": p.AllMetered([]byte(text), func() {}),
+			"without the automaton": func(yield func([]int) bool) { p.search([]byte(text), (*regexp.Regexp).FindSubmatchIndex, yield) },
+		} {
+			if got := slices.Concat(slices.Collect(matches)...); !slices.Equal(got, want) {
+				t.Fatalf("%q in %.200q, %s: got %v, want %v", expr, text, way, got, want)
+			}
 		}
 	}
 	return p

@@ -25,10 +25,11 @@ type alternative struct {
 
 type taker func(element *html.Node) []string
 
-// compound is a selector without combinators. Cascadia matches these, and the combinators are followed here, as its own
-// search cannot be stopped, and takes time exponential in their number.
+// compound is a selector without combinators. Cascadia matches these, and the combinators and relations are followed here,
+// as its own search cannot be stopped, and takes time exponential in their number.
 type compound struct {
 	cascadia.Sel
+	relations []relation
 	// combinator joins it to the one before: "" for a descendant, ">", "+" or "~".
 	combinator string
 }
@@ -93,7 +94,8 @@ func (m matcher) takeFirst(list []alternative, node *html.Node) []string {
 
 func (m matcher) matches(chain []compound, node *html.Node) bool {
 	m.spend(1)
-	return node.Type == html.ElementNode && chain[len(chain)-1].Match(node) && (len(chain) == 1 || m.follows(chain, node))
+	last := &chain[len(chain)-1]
+	return node.Type == html.ElementNode && last.Match(node) && m.hasRelations(last, node) && (len(chain) == 1 || m.follows(chain, node))
 }
 
 // follows reports whether the last combinator of a chain leads from a node to a match of the rest.
@@ -161,12 +163,12 @@ func parseChain(expr, outer string) (chain []compound, err error) {
 		if at == nil || chain == nil && at[2] < at[3] {
 			return nil, errors.New("a selector is missing beside a comma, a combinator or an ending")
 		}
-		text := expr[at[4]:at[5]]
-		selector, err := cascadia.Parse(text)
+		next, err := parseCompound(expr[at[4]:at[5]], outer[at[4]:at[5]])
 		if err != nil {
-			return nil, fmt.Errorf("at '%s': %w", text, err)
+			return nil, err
 		}
-		chain = append(chain, compound{selector, outer[at[2]:at[3]]})
+		next.combinator = outer[at[2]:at[3]]
+		chain = append(chain, next)
 		expr, outer = expr[at[1]:], outer[at[1]:]
 	}
 	return chain, nil
@@ -225,7 +227,7 @@ func ownText(element *html.Node) (runs []string) {
 	return runs
 }
 
-// maxSearches is how many searches one pseudo-class may nest. Each multiplies the work of a match that cannot be stopped.
+// maxSearches is how many searches one pseudo-class may nest. Each multiplies the work of a match.
 const maxSearches = 3
 
 var (

@@ -93,19 +93,49 @@ func (s Selector) Find(ctx context.Context, page *Page, all bool) (matches []str
 
 // Regex compiles a regular expression over a page's source. A match is its first group that took part, or all of it if it has none.
 func Regex(expr string) (Selector, error) {
-	sought, err := pattern.Compile(expr, syntax.Perl)
+	sought, err := compileRegex(expr, maxRegexSize)
 	if err != nil {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+		return nil, err
 	}
-	return func(page *Page, _ *budget) iter.Seq[string] {
+	steps := 1 + sought.Size()/instructionsPerStep
+	return func(page *Page, b *budget) iter.Seq[string] {
 		return func(yield func(string) bool) {
-			for match := range sought.All(page.source) {
+			for match := range sought.AllMetered(page.source, func() { b.spend(steps) }) {
 				if !yield(captured(page.source, match)) {
 					return
 				}
 			}
 		}
 	}, nil
+}
+
+// A regular expression's work on a character grows with its instructions. One inside a selector has fewer, as its match of a
+// text cannot be stopped.
+const (
+	maxRegexSize        = 10_000
+	maxInnerRegexSize   = 500
+	instructionsPerStep = 8
+)
+
+var errLargeRegex = errors.New("the regular expression is too large; write + or * in place of a high count")
+
+func compileRegex(expr string, maxSize int) (*pattern.Pattern, error) {
+	sought, err := pattern.Compile(expr, syntax.Perl)
+	if err != nil {
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+	if sought.Size() > maxSize {
+		return nil, errLargeRegex
+	}
+	return sought, nil
+}
+
+// checkInnerRegex leaves any fault but its size to the selector's own parser.
+func checkInnerRegex(expr string) error {
+	if _, err := compileRegex(expr, maxInnerRegexSize); errors.Is(err, errLargeRegex) {
+		return err
+	}
+	return nil
 }
 
 func captured(source []byte, match []int) string {

@@ -75,6 +75,11 @@ func checkXPath(expr string) error {
 		if !endsInText.MatchString(arguments) {
 			return fmt.Errorf("the last argument of %s() must be text in quotes", name)
 		}
+		start, end := strings.LastIndexByte(arguments, ','), len(arguments)
+		quoted := strings.TrimSpace(expr[at[1]+start+1 : at[1]+end])
+		if err := checkInnerRegex(quoted[1 : len(quoted)-1]); err != nil && name == "matches" {
+			return err
+		}
 	}
 	return nil
 }

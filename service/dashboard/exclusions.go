@@ -114,6 +114,7 @@ func (p *exclusionsPage) render(v *visit, status int, options sitewalk.Options) 
 			return err
 		}
 		p.Included.census = p.Excluded.census
+		p.Still = crawl != nil
 	}
 	return v.render(status, "exclusions", p)
 }

@@ -90,6 +90,7 @@ func (p *fieldsPage) renderValues(v *visit, field extract.Field) (err error) {
 	if p.Values, err = v.previewField(p.Site, field); err != nil {
 		return err
 	}
+	p.Still = p.Values.Crawl != 0
 	return v.render(http.StatusOK, "fields", p)
 }
 

@@ -140,5 +140,6 @@ func (p *segmentsPage) render(v *visit, status int, list []string) error {
 	if p.Matches.census, err = v.countPages(crawl, tallies); err != nil {
 		return err
 	}
+	p.Still = crawl != nil
 	return v.render(status, "segments", p)
 }

@@ -80,3 +80,11 @@ func TestACauseThatOnlyAnotherBaselineGivesCannotBeTracked(t *testing.T) {
 		t.Errorf("%d causes cannot be tracked, want the page that turned noindex", untracked)
 	}
 }
+
+func TestAWaivedFindingThatIsGoneIsNotResolved(t *testing.T) {
+	f := crawled(t, linkingTo("The title of spring", "/old"), sitewalk.Options{}).audited()
+	_, err := audit.Waive(t.Context(), f.store, f.result, "link.broken", "By design", time.Now().Add(time.Hour))
+	must(t, err)
+	f.recrawled(linkingTo("The title of spring"), sitewalk.Options{}).audited().report().
+		says("changes", "None resolved", "Not counted: 1 waived finding that is gone")
+}

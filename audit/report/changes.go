@@ -22,7 +22,7 @@ type changes struct {
 	// CrawledAt is zero if the baseline has since been deleted.
 	CrawledAt                                  time.Time
 	New, Resolved, Unconfirmed                 int
-	MaybeNew, NotJudged                        int
+	MaybeNew, NotJudged, WaivedResolved        int
 	NewCauses, ResolvedCauses, NotJudgedCauses causeList
 	// Uncompared counts the rules whose findings are neither new nor resolved, as only their own program can run them.
 	Uncompared int
@@ -69,6 +69,7 @@ func newChanges(s *site) *changes {
 	}
 	c.Resolved = audit.CountFindings(s.result.Resolved)
 	c.NotJudged = audit.CountFindings(s.result.NotJudged)
+	c.WaivedResolved = audit.CountFindings(s.result.WaivedResolved)
 	c.NewCauses = s.addList(listNew, "", grown)
 	c.ResolvedCauses = s.addList(listResolved, "", s.result.Resolved)
 	if c.NotJudged > 0 {

@@ -229,6 +229,7 @@ func (s *summary) writeRemarks() {
 		maybeNew += cause.MaybeNew
 	}
 	findings := listing.AppendCount(nil, audit.CountFindings(s.result.Waived), "waived")
+	findings = listing.AppendCount(findings, audit.CountFindings(s.result.WaivedResolved), "waived and now gone")
 	findings = listing.AppendCount(findings, maybeNew, "counted as new that may be older")
 	findings = listing.AppendCount(findings, audit.CountFindings(s.result.NotJudged), "no longer judged")
 	findings = listing.AppendCount(findings, s.result.Unconfirmed, "that this crawl could not check")

@@ -102,10 +102,10 @@ func TestAReportIsMadeOnceForViewsAndDownloads(t *testing.T) {
 }
 
 func TestALaterCrawlLeavesAReportKept(t *testing.T) {
-	f, link := newReportFixture(t, Config{}), address("report", shop)+"&crawl=1"
-	f.home.Store("<title>The shop</title><a href=/help/a>Help</a>")
-	f.crawled(shop).page(link)
-	f.crawlLinkingTo(shop, "/summer").kept(link)
+	f, link := newReportFixture(t, Config{}), address("report", shop)+"&crawl=2"
+	f.crawlLinkingTo(shop, "/spring").crawlLinkingTo(shop, "/summer").latest()
+	f.page(link)
+	f.crawlLinkingTo(shop, "/autumn").kept(link)
 }
 
 func TestAKeptReportIsNeverStale(t *testing.T) {

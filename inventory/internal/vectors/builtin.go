@@ -92,11 +92,11 @@ func (p *pass) reusableBuiltin(ctx context.Context) (*builtin, error) {
 
 // lastRecord returns the crawl's own record, or else that of the last one like it that has one, or nil.
 func (p *pass) lastRecord(ctx context.Context) (*record, error) {
-	for crawl, err := range storeio.Crawls(ctx, p.Store, p.Crawl.Site) {
+	for crawl, err := range storeio.CrawlsFrom(ctx, p.Store, p.Crawl.Site, p.Crawl.ID) {
 		if err != nil {
 			return nil, err
 		}
-		if crawl.ID <= p.Crawl.ID && crawl.Fingerprint == p.Crawl.Fingerprint {
+		if crawl.Fingerprint == p.Crawl.Fingerprint {
 			if record, err := p.loadRecord(ctx, crawl.ID); record != nil || err != nil {
 				return record, err
 			}

@@ -57,7 +57,9 @@ func TestMoreUsesChangeNeitherAFindingNorItsCause(t *testing.T) {
 		edited := func(path, more string) http.HandlerFunc {
 			return testsite.HTML(fmt.Sprintf(`<title>About %s</title><nav><a href="/edit%[1]s">Edit</a></nav>%s`, path, more))
 		}
-		s.change(testsite.Routes{"/": shopPage("Front", "/a", "/b", "/c"), "/a": edited("/a", ""), "/b": edited("/b", ""), "/c": edited("/c", "")})
+		s.change(testsite.Routes{
+			"/": shopPage("Front", "/a", "/b", "/c"), "/a": edited("/a", ""), "/b": edited("/b", ""), "/c": edited("/c", ""),
+		})
 		s.visit()
 		before := s.finding("link.broken", "/a")
 		s.change(testsite.Routes{"/a": edited("/a", `<a href="/edit/a">Improve it</a>`)})

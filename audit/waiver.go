@@ -175,7 +175,8 @@ func (w *Waiver) setTerms(reason string, expires time.Time) error {
 		return fmt.Errorf("%w waiver: it needs a reason", sitewalk.ErrInvalid)
 	}
 	if w.Expired() || w.Expires.Year() > 9999 {
-		return fmt.Errorf("%w waiver: it needs an expiry between now and the year 9999, not %s", sitewalk.ErrInvalid, expires.Format(time.RFC3339))
+		return fmt.Errorf("%w waiver: it needs an expiry between now and the year 9999, not %s",
+			sitewalk.ErrInvalid, expires.Format(time.RFC3339))
 	}
 	return nil
 }

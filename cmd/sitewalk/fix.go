@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,69 +11,124 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/storage"
-	"github.com/sitewalk-go/sitewalk/storage/archive"
-	"github.com/sitewalk-go/sitewalk/verify"
 )
 
 func (a *app) fixCommand() *cobra.Command {
-	command := newCommand("fix open|waive|close|list", "Follow a finding until it is fixed, or waive it",
+	command := newCommand("fix open|waive|list|show|close|reopen|note|extend|unwaive", "Follow a finding until it is fixed, or waive it",
 		"fix open link.broken --note 'asked the web team'", "fix waive content.thin --reason 'a photo site' --until 90d")
 	command.Long = "Follow a finding until it is fixed, or waive it for a time. An ID is that of a finding, a\n" +
 		"cause or a whole rule, as \"sitewalk findings\", the report and the export show them."
-	return withSubcommands(command, a.fixOpenCommand(), a.fixWaiveCommand(), a.fixCloseCommand(), a.fixListCommand())
+	return withSubcommands(command, a.fixOpenCommand(), a.fixWaiveCommand(), a.fixListCommand(), a.fixShowCommand(),
+		a.fixCloseCommand(), a.fixReopenCommand(), a.fixNoteCommand(), a.fixExtendCommand(), a.fixUnwaiveCommand())
 }
 
-func addReachFlag(command *cobra.Command) *audit.Reach {
-	reach := new(audit.Reach)
-	command.Flags().StringVar((*string)(reach), "reach", "",
-		"the `findings` to cover: shown, or future for later ones too (default: future for a rule's ID, else shown)")
-	return reach
+// onFindings is onAudit for a command that takes a reach, and is given the part of the audit that its filter lets through.
+func (a *app) onFindings(command *cobra.Command, run func(context.Context, subject, audit.Reach) error) *cobra.Command {
+	reach := command.Flags().String("reach", "",
+		"the `findings` to cover: shown, or future for later ones too (default: future for a rule's ID without a filter, else shown)")
+	var filter segment.Filter
+	addFilter(command, &filter)
+	return a.onAudit(command, func(ctx context.Context, on subject) (err error) {
+		chosen := audit.Reach(*reach)
+		if !filter.IsZero() {
+			if chosen == audit.ReachFuture {
+				return usagef("--reach future covers the whole site, so it cannot go with --template or --segment")
+			}
+			chosen = cmp.Or(chosen, audit.ReachShown)
+		}
+		if on.result, err = on.result.Filter(ctx, on.store, on.crawl, filter); err != nil {
+			return err
+		}
+		return hint(run(ctx, on, chosen), "findings")
+	})
+}
+
+func (a *app) printFix(fix audit.Fix, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.print(fix, listing.Fixes([]audit.Fix{fix}, nil))
+}
+
+func (a *app) printWaiver(waiver audit.Waiver, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.print(waiver, listing.Fixes(nil, []audit.Waiver{waiver}))
 }
 
 func (a *app) fixOpenCommand() *cobra.Command {
 	command := newCommand("open ID", "Have every later crawl and recheck say whether it is fixed")
 	note := command.Flags().String("note", "", "a `text` to keep with it")
-	reach := addReachFlag(command)
-	return a.onAudit(command, func(ctx context.Context, on subject) error {
+	return a.onFindings(command, func(ctx context.Context, on subject, reach audit.Reach) error {
 		if on.result.Preview != nil {
 			return usagef(`crawl %d was audited as if live, and a fix follows a site at its own address; `+
 				`open it on the live site, or run "sitewalk audit" first`, on.result.Crawl)
 		}
-		fix, err := audit.OpenFixWithReach(ctx, on.store, on.result, on.arg, *note, *reach)
-		if err != nil {
-			return hint(err, "findings")
-		}
-		return a.print(fix, listing.Fixes([]audit.Fix{fix}, nil))
+		return a.printFix(audit.OpenFixWithReach(ctx, on.store, on.result, on.arg, *note, reach))
 	})
+}
+
+func (a *app) fixNoteCommand() *cobra.Command {
+	command := newCommand("note ID --note TEXT", "Replace the note of a fix")
+	note := command.Flags().String("note", "", "the new `text`, or '' for none; required")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if !command.Flags().Changed("note") {
+			return usagef("give the new note with --note")
+		}
+		return nil
+	}
+	return a.onSite(command, func(ctx context.Context, on subject) error {
+		return hint(a.printFix(audit.NoteFix(ctx, on.store, on.site, on.arg, *note)), "fix list")
+	})
+}
+
+func addUntilFlag(command *cobra.Command) *time.Time {
+	until := new(time.Time)
+	command.Flags().Func("until", "the last `day` of the waiver, as 2027-03-31 or 90d; required", func(text string) (err error) {
+		*until, err = parseExpiry(text)
+		return err
+	})
+	return until
 }
 
 func (a *app) fixWaiveCommand() *cobra.Command {
 	command := newCommand("waive ID --reason TEXT --until DATE", "Set it aside until a date")
 	reason := command.Flags().String("reason", "", "a `text` that says why; required")
-	var until time.Time
-	command.Flags().Func("until", "the last `day` of the waiver, as 2027-03-31 or 90d; required", func(text string) (err error) {
-		until, err = parseExpiry(text)
-		return err
-	})
-	reach := addReachFlag(command)
+	until := addUntilFlag(command)
+	add := command.Flags().Bool("add", false, "go on covering what the ID's waiver covers (default: replace that waiver)")
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if strings.TrimSpace(*reason) == "" || until.IsZero() {
 			return usagef("a waiver needs --reason and --until")
 		}
 		return nil
 	}
-	return a.onAudit(command, func(ctx context.Context, on subject) error {
-		waiver, err := audit.WaiveWithReach(ctx, on.db, on.result, on.arg, *reason, until, *reach)
-		if err != nil {
-			return hint(err, "findings")
+	return a.onFindings(command, func(ctx context.Context, on subject, reach audit.Reach) error {
+		waive := audit.WaiveWithReach
+		if *add {
+			waive = audit.AddToWaiver
 		}
-		return a.print(waiver, listing.Fixes(nil, []audit.Waiver{waiver}))
+		return a.printWaiver(waive(ctx, on.db, on.result, on.arg, *reason, *until, reach))
+	})
+}
+
+func (a *app) fixExtendCommand() *cobra.Command {
+	command := newCommand("extend ID --until DATE", "Give a waiver another last day, for the same findings")
+	reason := command.Flags().String("reason", "", "a `text` that says why (default: the one that it has)")
+	until := addUntilFlag(command)
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if until.IsZero() {
+			return usagef("give the waiver's last day with --until")
+		}
+		return nil
+	}
+	return a.onSite(command, func(ctx context.Context, on subject) error {
+		return hint(a.printWaiver(audit.ExtendWaiver(ctx, on.store, on.site, on.arg, *reason, *until)), "fix list")
 	})
 }
 
@@ -96,7 +152,7 @@ type closed struct {
 }
 
 func (a *app) fixCloseCommand() *cobra.Command {
-	command := newCommand("close ID", "Forget a fix or a waiver")
+	command := newCommand("close ID", "Stop following a fix, and keep its history; or take back a waiver")
 	return a.onSite(command, func(ctx context.Context, on subject) error {
 		noFix, noWaiver := audit.CloseFix(ctx, on.store, on.site, on.arg), audit.Unwaive(ctx, on.store, on.site, on.arg)
 		for _, err := range []error{noFix, noWaiver} {
@@ -107,7 +163,50 @@ func (a *app) fixCloseCommand() *cobra.Command {
 		if noFix != nil && noWaiver != nil {
 			return fmt.Errorf("%s has no fix or waiver %q; \"sitewalk fix list\" lists what there is", on.site, on.arg)
 		}
-		return a.print(closed{on.arg, noFix == nil, noWaiver == nil}, "Closed "+textutil.Printable(on.arg)+".\n")
+		return a.printClosed(closed{on.arg, noFix == nil, noWaiver == nil})
+	})
+}
+
+func (a *app) printClosed(what closed) error {
+	id, text := textutil.Printable(what.ID), ""
+	if what.Fix {
+		text += fmt.Sprintf("Closed %s. It keeps its history, and \"sitewalk fix reopen\" opens it again.\n", id)
+	}
+	if what.Waiver {
+		text += fmt.Sprintf("Took back the waiver of %s.\n", id)
+	}
+	return a.print(what, text)
+}
+
+func (a *app) fixUnwaiveCommand() *cobra.Command {
+	return a.onSite(newCommand("unwaive ID", "Take back a waiver"), func(ctx context.Context, on subject) error {
+		if err := audit.Unwaive(ctx, on.store, on.site, on.arg); err != nil {
+			return hint(err, "fix list")
+		}
+		return a.printClosed(closed{ID: on.arg, Waiver: true})
+	})
+}
+
+func (a *app) fixReopenCommand() *cobra.Command {
+	return a.onSite(newCommand("reopen ID", "Open a closed fix again, as it was"), func(ctx context.Context, on subject) error {
+		return hint(a.printFix(audit.ReopenFix(ctx, on.store, on.site, on.arg)), "fix list --closed")
+	})
+}
+
+type shownCase struct {
+	*audit.Case
+	Findings []audit.CaseFinding `json:"findings"`
+}
+
+func (a *app) fixShowCommand() *cobra.Command {
+	command := newCommand("show ID", "Show a fix or a waiver with its history and its findings")
+	return a.onAudit(command, func(ctx context.Context, on subject) error {
+		c, err := audit.LoadCase(ctx, on.db, on.site, on.arg, on.result)
+		if err != nil {
+			return hint(err, "fix list")
+		}
+		findings := c.Findings(0, c.Count)
+		return a.print(shownCase{c, findings}, listing.Case(c, findings, on.crawl.Home))
 	})
 }
 
@@ -118,7 +217,11 @@ type fixList struct {
 
 func (a *app) fixListCommand() *cobra.Command {
 	command := newCommand("list", "List a site's fixes and waivers")
+	onlyClosed := command.Flags().Bool("closed", false, "list the closed fixes instead")
 	return a.onSite(command, func(ctx context.Context, on subject) (err error) {
+		if *onlyClosed {
+			return a.listClosed(ctx, on)
+		}
 		var list fixList
 		if list.Fixes, err = audit.Fixes(ctx, on.store, on.site); err != nil {
 			return err
@@ -130,44 +233,14 @@ func (a *app) fixListCommand() *cobra.Command {
 	})
 }
 
-func (a *app) recheckCommand() *cobra.Command {
-	var visit visitFlags
-	var config verify.Config
-	var options audit.RecheckOptions
-	command := newCommand("recheck [ID...]", "Fetch just the URLs of open fixes, and say whether they are fixed",
-		"fix open link.broken", "recheck")
-	command.Long = "Fetch just the URLs that fixes concern, at the pace of the site's last crawl, and mark each\n" +
-		"fix as fixed, still there, regressed or unknown. Without an ID it checks them all."
-	command.Flags().Func("max-pages", "read at most `N` pages and N targets of each fix, or \"unlimited\" (default 20)",
-		setLimit(&options.MaxPages))
-	visit.secrets.add(command)
-	visit.addResolver(command)
-	visit.addProxy(command)
-	visit.addCloudflare(command)
-	command.PreRunE = func(_ *cobra.Command, ids []string) (err error) {
-		options.IDs = ids
-		config, err = visit.config()
-		options.Proxy = config.Options.Proxy
+func (a *app) listClosed(ctx context.Context, on subject) error {
+	fixes, err := audit.ClosedFixes(ctx, on.store, on.site)
+	if err != nil {
 		return err
 	}
-	return a.onCrawl(command, &archive.CrawlQuery{OrFailed: true}, func(ctx context.Context, on subject) (err error) {
-		if config.Options, err = storeio.Options[sitewalk.Options](&on.crawl.Crawl); err != nil {
-			return err
-		}
-		config.Options.Proxy = options.Proxy // The stored one may be masked.
-		if options.Wiring, err = crawlWiring(on.store, config); err != nil {
-			return err
-		}
-		auditor, err := audit.New(on.store, audit.Options{})
-		if err != nil {
-			return err
-		}
-		fixes, err := auditor.Recheck(ctx, on.crawl, options)
-		if errors.Is(err, storage.ErrLeased) {
-			return fmt.Errorf("%w; that crawl will check the fixes", err)
-		} else if err != nil {
-			return hint(err, "fix list")
-		}
-		return a.print(fixes, listing.Fixes(fixes, nil))
-	})
+	text := "No fix is closed.\n"
+	if len(fixes) > 0 {
+		text = listing.Fixes(fixes, nil)
+	}
+	return a.print(fixList{fixes, []audit.Waiver{}}, text)
 }

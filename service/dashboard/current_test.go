@@ -78,7 +78,7 @@ func TestAWaiverCoversFutureFindingsOnlyIfAsked(t *testing.T) {
 			"/":  testsite.InTurn(home(`<a href="/a">A</a>`), home(`<a href="/a">A</a> <a href="/b">B</a> <a href="/c">C</a>`)),
 			"/a": untitled, "/b": untitled, "/c": untitled,
 		}, Config{}).crawled(shop)
-		fault := f.page(address("site", shop)).click("Pages without a title").says("It covers the 1 finding of this crawl")
+		fault := f.page(address("site", shop)).click("Pages without a title").says("Only this finding on this page")
 		fault.submit("Waive", "reason=A+frame&until=9000-03-31"+form).follow().says(want[0])
 		f.post(address("start", shop), "").follow()
 		f.work().page(address("site", shop)).says(want[1], "waived finding")

@@ -88,17 +88,20 @@ func (p listPlace) within(total int) listPlace {
 func stretchOf[T any](items []T, place listPlace, address string) stretch[T] {
 	place = place.within(len(items))
 	end := min(place.offset+place.size, len(items))
-	at := func(offset int) string {
-		return address + "&" + place.name + "=" + strconv.Itoa(offset) + "#" + place.name
+	return stretch[T]{items[place.offset:end], len(items), place.pager(len(items), address)}
+}
+
+// pager leads from a place to the other parts of a list, on the page with an address.
+func (p listPlace) pager(total int, address string) pager {
+	at := func(offset int) string { return address + "&" + p.name + "=" + strconv.Itoa(offset) + "#" + p.name }
+	links := pager{BackLabel: "Previous", NextLabel: "Next"}
+	if p.offset > 0 {
+		links.Back = at(max(p.offset-p.size, 0))
 	}
-	s := stretch[T]{items[place.offset:end], len(items), pager{BackLabel: "Previous", NextLabel: "Next"}}
-	if place.offset > 0 {
-		s.Pager.Back = at(max(place.offset-place.size, 0))
+	if p.offset+p.size < total {
+		links.Next = at(p.offset + p.size)
 	}
-	if end < len(items) {
-		s.Pager.Next = at(end)
-	}
-	return s
+	return links
 }
 
 // describeFailure puts in words why a request failed or was not made. A customer is not shown the errors of the server's own code or proxy.

@@ -2,11 +2,8 @@ package dashboard
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
-	"slices"
-	"strings"
-	"time"
+	"net/url"
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
@@ -17,169 +14,70 @@ import (
 const causesPerPage = 20
 
 type fixesPage struct {
-	frame
-	Fixes   []look.Fix
-	Waivers []audit.Waiver
-	// Untracked are some of the causes that have no fix, in the crawl with the ID Crawl. That is 0 if there is none.
-	Crawl     int64
-	Untracked []untracked
-	Pager     pager
+	crawlScreen
+	Fixes, Closed stretch[look.Fix]
+	Waivers       stretch[audit.Waiver]
+	// Untracked are the causes in the current crawl that no fix covers whole.
+	Untracked stretch[audit.Cause]
+	Result    *audit.Result
 }
 
-type untracked struct {
-	audit.Cause
-	// Title is its rule's.
-	Title string
-	// First is the first of its URLs, and Others counts the rest.
-	First  look.Link
-	Others int
-}
+// FirstOf returns where a cause matters most.
+func (p *fixesPage) FirstOf(cause audit.Cause) look.Link { return p.Inside(listing.First(cause).URL) }
 
 func showFixes(v *visit, s *site) error {
-	fixes, err := audit.Fixes(v.ctx, v.store, s.Key)
-	if err != nil {
+	fixes, fixErr := audit.Fixes(v.ctx, v.store, s.Key)
+	closed, closedErr := audit.ClosedFixes(v.ctx, v.store, s.Key)
+	waivers, waiverErr := audit.Waivers(v.ctx, v.store, s.Key)
+	if err := errors.Join(fixErr, closedErr, waiverErr); err != nil {
 		return err
 	}
-	p := &fixesPage{frame: s.frame("Fixes", "fixes"), Fixes: look.Fixes(fixes)}
-	if p.Waivers, err = audit.Waivers(v.ctx, v.store, s.Key); err != nil {
+	here := address("fixes", s.Key)
+	p := &fixesPage{
+		crawlScreen: crawlScreen{frame: s.frame("Fixes", "fixes")},
+		Fixes:       stretchOf(look.Fixes(fixes), v.placeIn("fixes", causesPerPage), here),
+		Closed:      stretchOf(look.Fixes(closed), v.placeIn("closed", causesPerPage), here),
+		Waivers:     stretchOf(waivers, v.placeIn("waivers", causesPerPage), here),
+	}
+	if err := p.loadUntracked(v, here); err != nil {
 		return err
-	}
-	crawl, err := v.current(s)
-	if err != nil {
-		return err
-	}
-	if crawl == nil {
-		return v.render(http.StatusOK, "fixes", p)
-	}
-	result, err := v.auditOf(s, crawl)
-	if err != nil {
-		return err
-	}
-	causes := slices.DeleteFunc(result.Causes, func(cause audit.Cause) bool {
-		isUntracked := func(part audit.Cause) bool { return !hasFix(fixes, part) }
-		return hasFix(fixes, cause) || cause.Parts > 0 && !slices.ContainsFunc(cause.Split(), isUntracked)
-	})
-	offset := min(v.count("offset"), len(causes))
-	end := min(offset+causesPerPage, len(causes))
-	p.Crawl, p.Pager = crawl.ID, pagerAt(address("fixes", s.Key), offset, causesPerPage, end < len(causes))
-	for _, cause := range causes[offset:end] {
-		first := look.NewLink(crawl.Home, listing.First(cause).URL)
-		p.Untracked = append(p.Untracked, untracked{cause, result.Rule(cause.Rule).Title, first, cause.URLs - 1})
 	}
 	return v.render(http.StatusOK, "fixes", p)
 }
 
-// hasFix reports whether one of some fixes covers all of a cause.
-func hasFix(fixes []audit.Fix, cause audit.Cause) bool {
-	return slices.ContainsFunc(fixes, func(fix audit.Fix) bool {
-		hasGrown := fix.Reach == audit.ReachShown && cause.Count > fix.Shown
-		return (fix.ID == cause.ID || fix.ID == cause.Rule) && !hasGrown
-	})
+func (p *fixesPage) loadUntracked(v *visit, here string) error {
+	crawl, err := v.current(p.Site)
+	if crawl == nil || err != nil {
+		return err
+	}
+	p.show(crawl)
+	if p.Result, err = v.auditOf(p.Site, crawl); err != nil {
+		return err
+	}
+	causes, err := audit.Untracked(v.ctx, v.store, p.Result)
+	p.Untracked = stretchOf(causes, v.placeIn("untracked", causesPerPage), here)
+	return err
 }
 
-// closeFix forgets a fix or a waiver. One that is gone already is no error, as a form may be sent twice.
+// closeFix closes a fix, or takes back a waiver. One that is gone already is no error, as a form may be sent twice.
 func closeFix(v *visit, s *site) error {
-	forget := audit.CloseFix
+	end, done := audit.CloseFix, closed
 	if v.query.Has("waiver") {
-		forget = audit.Unwaive
+		end, done = audit.Unwaive, unwaived
 	}
-	if err := forget(v.ctx, v.store, s.Key, v.query.Get("id")); err != nil && !errors.Is(err, storage.ErrNotFound) {
+	if err := end(v.ctx, v.store, s.Key, v.query.Get("id")); err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return err
 	}
-	return v.redirect(s.after("fixes", closed))
+	return v.redirect(s.after("fixes", done))
 }
 
-const (
-	findingsShown = 10
-	usualWaiver   = 90 * day
-)
-
-// faultPage is about a finding, a cause or a rule, on which it opens a fix or a waiver.
-type faultPage struct {
-	frame
-	ID    string
-	Crawl int64
-	Rule  audit.RuleResult
-	// Findings are the first of Count.
-	Findings []findingRow
-	Count    int
-
-	Note, Reason, Until input
-	// Future is true if the box for findings to come is ticked.
-	Future bool
-	result *audit.Result
-}
-
-type findingRow struct {
-	audit.Finding
-	Link look.Link
-}
-
-func onFault(handle func(*visit, *faultPage) error) handler {
-	return func(v *visit, s *site) error {
-		crawl, err := v.namedCrawl(s)
-		if err != nil {
-			return err
-		}
-		p := &faultPage{
-			frame: s.frame("Track a fix", "fixes"), ID: strings.TrimSpace(v.query.Get("id")), Crawl: crawl.ID,
-			Note:   v.input("note"),
-			Reason: v.input("reason"),
-			Until:  input{Name: "until", Value: time.Now().UTC().Add(usualWaiver).Format(time.DateOnly)},
-		}
-		if p.result, err = v.auditOf(s, crawl); err != nil {
-			return err
-		}
-		p.Future = v.field("future") != ""
-		var causes []audit.Cause
-		p.Rule, causes = listing.Select(p.result, p.ID)
-		for _, cause := range causes {
-			p.Count += cause.Count
-			for finding := range cause.Findings() {
-				if len(p.Findings) == findingsShown {
-					break
-				}
-				p.Findings = append(p.Findings, findingRow{finding, look.NewLink(crawl.Home, finding.URL)})
-			}
-		}
-		if p.Count == 0 {
-			return userError{http.StatusNotFound, fmt.Sprintf("Crawl %d has no finding, cause or failed rule with that ID.", crawl.ID)}
-		}
-		return handle(v, p)
+func reopenFix(v *visit, s *site) error {
+	fix, err := audit.ReopenFix(v.ctx, v.store, s.Key, v.query.Get("id"))
+	if errors.Is(err, storage.ErrNotFound) {
+		return userError{http.StatusNotFound, "The site has no such fix. Its Fixes tab lists those that it has."}
 	}
-}
-
-func (p *faultPage) reach() audit.Reach {
-	if p.Future {
-		return audit.ReachFuture
-	}
-	return audit.ReachShown
-}
-
-func showFault(v *visit, p *faultPage) error { return v.render(http.StatusOK, "fault", p) }
-
-func openFix(v *visit, p *faultPage) error {
-	if _, err := audit.OpenFixWithReach(v.ctx, v.store, p.result, p.ID, p.Note.Value, p.reach()); err != nil {
+	if err != nil {
 		return err
 	}
-	return v.redirect(p.Site.after("fixes", opened))
-}
-
-func waiveFault(v *visit, p *faultPage) error {
-	if p.Reason.Value == "" {
-		p.Reason.Error = "Say why it can stay as it is."
-	}
-	p.Until = v.input(p.Until.Name)
-	lastDay, err := time.Parse(time.DateOnly, p.Until.Value)
-	expires := lastDay.Add(day - time.Second)
-	if err != nil || !expires.After(time.Now()) {
-		p.Until.Error = "Enter today's date or a later one."
-	}
-	if p.Reason.Error+p.Until.Error != "" {
-		return v.render(http.StatusUnprocessableEntity, "fault", p)
-	}
-	if _, err := audit.WaiveWithReach(v.ctx, v.store, p.result, p.ID, p.Reason.Value, expires, p.reach()); err != nil {
-		return err
-	}
-	return v.redirect(p.Site.after("fixes", waived))
+	return v.redirect(s.after("fix", opened) + "&id=" + url.QueryEscape(fix.ID))
 }

@@ -76,6 +76,8 @@ const (
 	opened   outcome = "opened"
 	waived   outcome = "waived"
 	closed   outcome = "closed"
+	noted    outcome = "noted"
+	unwaived outcome = "unwaived"
 
 	segmentSaved   outcome = "segment-saved"
 	segmentRemoved outcome = "segment-removed"
@@ -94,7 +96,9 @@ func (o outcome) notice() string {
 		removing: "The site will be gone as soon as its crawl has stopped.",
 		opened:   "The fix is open. Every crawl from now on checks it.",
 		waived:   "The waiver is in force.",
-		closed:   "It is closed.",
+		closed:   "The fix is closed. It keeps its history under “Closed fixes”, where it can be reopened.",
+		noted:    "The note is saved.",
+		unwaived: "The waiver is taken back. Its findings count again, unless another waiver covers them.",
 
 		segmentSaved:   "The segment is saved. It applies to all of the site's crawls.",
 		segmentRemoved: "The segment is removed. No crawl has changed.",

@@ -3,8 +3,10 @@ package look
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -82,7 +84,7 @@ type Fix struct {
 func Fixes(fixes []audit.Fix) []Fix {
 	described := make([]Fix, len(fixes))
 	for i, f := range fixes {
-		described[i] = describeFix(f)
+		described[i] = DescribeFix(f)
 	}
 	order := []audit.FixState{audit.FixRegressed, audit.FixStillThere, audit.FixOpen, audit.FixUnknown, audit.FixNotJudged, audit.FixFixed}
 	slices.SortStableFunc(described, func(a, b Fix) int {
@@ -91,7 +93,23 @@ func Fixes(fixes []audit.Fix) []Fix {
 	return described
 }
 
-func describeFix(f audit.Fix) Fix {
+// DescribeFix puts one fix's state in words.
+func DescribeFix(f audit.Fix) Fix {
+	described := describeState(f)
+	if !f.ClosedAt.IsZero() {
+		described.Label, described.Tone = "Closed", Off
+	}
+	return described
+}
+
+// LastState is the state in words that a closed fix had then.
+func (f Fix) LastState() string { return strings.ToLower(describeState(f.Fix).Label) }
+
+func places(extent *audit.Extent) string {
+	return listing.Places(extent, func(home, url string) string { return NewLink(home, url).Text })
+}
+
+func describeState(f audit.Fix) Fix {
 	switch f.State {
 	case audit.FixFixed:
 		return Fix{f, "Fixed", Good}

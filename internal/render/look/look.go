@@ -25,7 +25,7 @@ var files embed.FS
 // Templates returns a new set of the shared templates, to which a caller adds its own.
 func Templates() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"number": textutil.Number, "plural": textutil.Plural, "quote": Quote, "date": Date,
+		"number": textutil.Number, "plural": textutil.Plural, "quote": Quote, "date": Date, "places": places,
 	}).ParseFS(files, "templates/*.html"))
 }
 

@@ -35,6 +35,7 @@ var layers = []string{
 	"internal/crawl",
 	".",
 	"internal/lookup",
+	"diagnosis",
 	"segment",
 	"preview",
 	"audit",

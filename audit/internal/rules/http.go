@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/diagnosis"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -37,7 +38,7 @@ func httpRules() []Rule {
 		When: "A request ends in a timeout, a DNS, TLS or connection failure or a malformed response, " +
 			"and no link, redirect, canonical or hreflang leads to the URL.",
 		Why:   "What a crawler cannot fetch, it cannot index.",
-		Fix:   "Check the host's DNS record, certificate and server, as the message suggests.",
+		Fix:   "Check the address with its scheme and port, then the host's DNS record and its server, as the message suggests.",
 		Check: perRecord(checkUnlinkedFailures), StillPresent: stillFails,
 	}, softNotFoundRule(), {
 		ID: "http.slow", Severity: Notice, Title: "Slow responses", Local: true, NeedsLive: LiveServer,
@@ -147,7 +148,9 @@ func checkUnlinkedFailures(p *Pass, r *Record) {
 		return
 	}
 	message := "Answers " + r.Detail
-	if rule == "http.no-response" {
+	if diagnosis.CauseOf(r.Page) == diagnosis.PlainHTTP {
+		message = "Its port does not speak HTTPS, so the address should start with http://"
+	} else if rule == "http.no-response" {
 		message = "The crawler could not read it: " + r.Detail
 	}
 	p.Report(Fault{URL: r.URL, Message: message, Evidence: linkedFrom(p, r), Cause: key, PartOf: certificateCause(r)})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/diagnosis"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -52,7 +53,7 @@ func securityRules() []Rule {
 		ID: "security.tls", Severity: Warning, Title: "Faulty TLS", Local: true, Utility: true, NeedsLive: LiveServer,
 		When: "A host's certificate is not trusted or lacks an intermediate, or it offers nothing newer than TLS 1.1.",
 		Why:  "Crawlers refuse to connect. So do browsers, though they may fetch a missing intermediate.",
-		Fix:  "Renew the certificate, send its whole chain, and offer TLS 1.2 and 1.3.",
+		Fix:  "Install a trusted certificate that is in date and names the host, send its whole chain, and offer TLS 1.2 and 1.3.",
 		Check: perRecord(func(p *Pass, r *Record) {
 			if host := urls.Host(r.URL); certificateCause(r) != "" {
 				p.Report(Fault{URL: r.URL, Message: host + ": " + r.Detail, Cause: host})
@@ -74,8 +75,9 @@ func checkMixedContent(p *Pass, page *Page) {
 	check := func(kind storage.ResourceKind, url string) {
 		if strings.HasPrefix(url, "http://") {
 			host := urls.Host(url)
-			use := fmt.Sprintf("the %s %s", kind, url)
-			p.Report(Fault{Message: "Loads files from " + host + " over HTTP", Evidence: use, Use: use, Subject: host, Cause: host})
+			p.Report(Fault{
+				Message: "Loads files from " + host + " over HTTP", Evidence: fmt.Sprintf("the %s %s", kind, url), Subject: host, Cause: host,
+			})
 		}
 	}
 	for _, resource := range page.Details.Resources {
@@ -84,8 +86,6 @@ func checkMixedContent(p *Pass, page *Page) {
 	for _, image := range page.Details.Images {
 		if !image.Unloaded {
 			check(storage.ResourceImage, image.URL)
-		}
-		if !image.Unloaded && image.LazyURL != image.URL {
 			check(storage.ResourceImage, image.LazyURL)
 		}
 	}
@@ -102,20 +102,21 @@ func checkInsecureLinks(p *Pass, page *Page, link *Link) {
 	switch {
 	case !isInsecure(page, link) || link.Target.Fails():
 	case link.Internal:
-		use := describeLink(link)
-		p.Report(Fault{Message: "Links to " + link.URL + " over HTTP", Evidence: use, Use: use, Subject: link.URL, Cause: link.URL})
+		p.Report(Fault{Message: "Links to " + link.URL + " over HTTP", Evidence: describeLink(link), Subject: link.URL, Cause: link.URL})
 	case isExposed(link.URL): // The other site may have no HTTPS to link to.
-		use := describeLink(link)
 		p.Report(Fault{
-			Message: "Links to other sites over HTTP", Evidence: use + " leads to " + link.URL, Use: use + " to " + link.URL,
+			Message: "Links to other sites over HTTP", Evidence: describeLink(link) + " leads to " + link.URL,
 			Subject: otherSites, Cause: otherSites, Severity: Notice,
 		})
 	}
 }
 
-// certificateCause returns the cause of a URL that fails for its host's TLS, or "".
+// certificateCause returns the cause of a URL that fails for its host's TLS, or "". A port without any has none to mend.
 func certificateCause(r *Record) string {
 	if r.Outcome != storage.OutcomeBroken || r.Reason != storage.ReasonTLS && r.Reason != storage.ReasonTLSChain {
+		return ""
+	}
+	if diagnosis.CauseOf(r.Page) == diagnosis.PlainHTTP {
 		return ""
 	}
 	return engine.CauseID("security.tls", urls.Host(r.URL))

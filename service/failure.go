@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/diagnosis"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -146,6 +147,9 @@ func findOutage(ctx context.Context, crawl *archive.Crawl) (*model.Row, error) {
 		return nil, err
 	}
 	for _, row := range site.Rows {
+		if cause := diagnosis.CauseOf(row.Page); cause == diagnosis.PlainHTTP || cause == diagnosis.ExpectsTLS {
+			continue // The address has the wrong scheme.
+		}
 		if isOutage(row.Reason, row.Status) || row.Reason == storage.ReasonRobotsUnreadable && robotsDown {
 			return row, nil
 		}

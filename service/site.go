@@ -39,6 +39,8 @@ type Site struct {
 	// stands for http too if nothing listens for https.
 	URL          string `json:"url"`
 	GuessedHTTPS bool   `json:"guessed_https,omitempty"`
+	// FirstURL is the address that it had before [Service.SetURL] first took it to another host, if that has happened.
+	FirstURL string `json:"first_url,omitempty"`
 	// Private is true if it may be on a private address; see [Config.AllowPrivateSites].
 	Private  bool      `json:"private,omitempty"`
 	Settings Settings  `json:"settings"`

@@ -8,7 +8,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
@@ -149,12 +148,9 @@ func (s *Service) Sites(ctx context.Context, from string) iter.Seq2[*Site, error
 // Configure replaces a site's settings. A crawl that has begun keeps its own, and one that is queued stays so.
 // A new cadence counts from the start of the last crawl, and so may make the site due at once.
 func (s *Service) Configure(ctx context.Context, key string, settings Settings) (*Site, error) {
-	return s.requestWork(ctx, key, func(site *Site) error {
-		if !reached(site.NextCrawlAt, time.Now()) {
-			site.NextCrawlAt = settings.after(cmp.Or(site.LastCrawlAt, site.AddedAt))
-		}
-		site.Settings, site.Adopted = settings, false
-		return site.check()
+	return s.Adjust(ctx, key, func(stored *Settings) error {
+		*stored = settings
+		return nil
 	})
 }
 
@@ -162,11 +158,18 @@ func (s *Service) Configure(ctx context.Context, key string, settings Settings) 
 func (s *Service) requestWork(ctx context.Context, key string, change func(*Site) error) (*Site, error) {
 	defer s.wake()
 	return s.update(ctx, key, func(site *Site) error {
-		if site.Removing {
-			return fmt.Errorf("site %s is being removed: %w", key, storage.ErrNotFound)
+		if err := checkNotRemoving(site); err != nil {
+			return err
 		}
 		return change(site)
 	})
+}
+
+func checkNotRemoving(site *Site) error {
+	if site.Removing {
+		return fmt.Errorf("site %s is being removed: %w", site.Key, storage.ErrNotFound)
+	}
+	return nil
 }
 
 // logged returns the store for a write that every process's [agenda] must hear of.

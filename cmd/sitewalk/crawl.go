@@ -154,12 +154,13 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		}
 		failure = notDone(crawl)
 	}
+	failure = withAdvice(ctx, store, crawl, failure)
 	var passes service.PipelineOptions
 	if job.audit.embedder != (embedderFlags{}) {
 		passes.Extra = []service.Pass{service.PassEmbed, service.PassFacts}
 	}
 	if job.audit.live.given() && crawl.State == storage.CrawlFailed {
-		return adviseOnPreview(ctx, crawl, failure)
+		return failure
 	}
 	// Even a crawl whose start page failed is audited: robots.txt may be why.
 	outcome, err := a.runPasses(ctx, subject{store: store, crawl: crawl}, job.audit, passes, job.quiet || failure != nil)

@@ -77,14 +77,6 @@ func wireFor(live preview.Live, wiring sitewalk.Wiring, start string) (sitewalk.
 	return live.Wire(wiring, start)
 }
 
-// adviseOnPreview adds the way out to the error of a preview's crawl that its robots.txt stopped.
-func adviseOnPreview(ctx context.Context, crawl *archive.Crawl, failure error) error {
-	if page, err := crawl.Page(ctx, crawl.StartURL); err == nil && page.Reason == storage.ReasonRobots {
-		return fmt.Errorf("%w; --ignore-robots crawls a preview of your own", failure)
-	}
-	return failure
-}
-
 // asLive returns the subject as it would be at the live address, and the live site's crawl there or nil.
 func (on subject) asLive(ctx context.Context, live preview.Live) (subject, *archive.Crawl, error) {
 	view, err := preview.Open(ctx, on.store, on.crawl, live)

@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
+	"github.com/sitewalk-go/sitewalk/diagnosis"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -44,16 +47,17 @@ func (a *app) siteAddCommand() *cobra.Command {
 	var settings settingsFlags
 	command := newCommand("add URL", "Add a site, and queue its first crawl")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if err := service.ValidateSite(f.site, args[0], settings.Settings); err != nil {
+		chosen := settings.over(settings.Settings)
+		if err := service.ValidateSite(f.site, args[0], chosen); err != nil {
 			return err
 		}
 		svc, err := a.siteEditor(command.Context(), &f, database.Options{})
 		if err != nil {
 			return err
 		}
-		site, err := svc.Add(command.Context(), f.site, args[0], settings.Settings)
+		site, err := svc.Add(command.Context(), f.site, args[0], chosen)
 		if errors.Is(err, service.ErrExists) {
-			return fmt.Errorf(`%w; "sitewalk site set" changes its settings`, err)
+			return fmt.Errorf(`%w; "sitewalk site set" changes its settings, and with --url its address`, err)
 		} else if err != nil {
 			return err
 		}
@@ -110,16 +114,50 @@ func addedSite(ctx context.Context, svc *service.Service, name string) (*service
 
 func (a *app) siteSetCommand() *cobra.Command {
 	var settings settingsFlags
-	command := a.onAddedSite("set SITE", "Change the settings that are given, from the next crawl on",
+	var url string
+	command := a.onAddedSite("set SITE", "Change the address, or the settings that are given, from the next crawl on",
 		func(ctx context.Context, svc *service.Service, site *service.Site) (*service.Site, string, error) {
-			site, err := svc.Configure(ctx, site.Key, settings.over(site.Settings))
+			if url != "" { // A wrong address leaves the settings as they are too.
+				if err := service.ValidateSite(site.Key, url, settings.over(site.Settings)); err != nil {
+					return nil, "", err
+				}
+			}
+			site, err := svc.Adjust(ctx, site.Key, func(stored *service.Settings) error {
+				*stored = settings.over(*stored)
+				return nil
+			})
+			var moved string
+			if err == nil && url != "" {
+				site, moved, err = setURL(ctx, svc, site, url)
+			}
 			if err != nil {
 				return nil, "", err
 			}
-			return site, fmt.Sprintf("%s: %s.", site.Key, view.Settings(site.Settings)), nil
+			return site, fmt.Sprintf("%s: %s.%s", site.Key, view.Settings(site.Settings), moved), nil
 		})
+	command.Flags().Var(filledFlag{&url}, "url", "start its crawls at this `address`, and queue one; its history is kept")
 	settings.add(command)
 	return command
+}
+
+// setURL gives a site an address that is valid, and says what came of it.
+func setURL(ctx context.Context, svc *service.Service, site *service.Site, url string) (*service.Site, string, error) {
+	var newKey string
+	if oldHost, _ := sitewalk.SiteKey(cmp.Or(site.FirstURL, site.URL)); site.Key == oldHost {
+		newKey, _ = sitewalk.SiteKey(url) // It is valid.
+	}
+	changed, err := svc.SetURL(ctx, site.Key, url, newKey)
+	if err != nil {
+		return nil, "", err
+	}
+	text := " Its crawls start at " + changed.URL
+	if changed.State() == service.StateQueued {
+		text += ", and one is queued"
+	}
+	if changed.Key != site.Key {
+		text += ". It had read no page as " + site.Key + ", and has the new host's key"
+	}
+	return changed, text + ".", nil
 }
 
 func (a *app) siteCrawlCommand() *cobra.Command {
@@ -178,8 +216,8 @@ func (a *app) siteListCommand() *cobra.Command {
 		}
 		heads := []string{"SITE", "SETTINGS", "STATE", "PAGES", "LAST CRAWL", "NEXT CRAWL", "NEXT READ", "PROBLEM"}
 		const none = `There are no sites; "sitewalk site add URL" adds one.`
-		return printTable(a, svc.Sites(command.Context(), ""), none, heads, func(site *service.Site) (any, []string) {
-			return withState(site), view.SiteRow(site)
+		return printTable(a, diagnosedSites(command.Context(), svc), none, heads, func(site statedSite) (any, []string) {
+			return site, view.SiteRow(site.Site, site.Diagnosis)
 		})
 	}
 	addDatabase(command, &f.db)
@@ -190,9 +228,26 @@ func (a *app) siteListCommand() *cobra.Command {
 type statedSite struct {
 	*service.Site
 	State service.State `json:"state"`
+	// Diagnosis is only in the list.
+	Diagnosis *diagnosis.Diagnosis `json:"diagnosis,omitempty"`
 }
 
-func withState(site *service.Site) statedSite { return statedSite{site, site.State()} }
+func withState(site *service.Site) statedSite { return statedSite{Site: site, State: site.State()} }
+
+func diagnosedSites(ctx context.Context, svc *service.Service) iter.Seq2[statedSite, error] {
+	return func(yield func(statedSite, error) bool) {
+		for site, err := range svc.Sites(ctx, "") {
+			var stated statedSite
+			if err == nil {
+				stated = withState(site)
+				stated.Diagnosis, _ = svc.Diagnose(ctx, site) // A site whose crawls cannot be read is listed all the same.
+			}
+			if !yield(stated, err) {
+				return
+			}
+		}
+	}
+}
 
 type settingsFlags struct {
 	service.Settings
@@ -208,6 +263,8 @@ func (f *settingsFlags) add(command *cobra.Command) {
 	flags.Func("max-text-bytes", maxTextHelp, setLimit(&f.Options.MaxTextBytes))
 	flags.BoolVar(&f.Options.IgnoreRobots, "ignore-robots", false, "disregard robots.txt; for your own site only, and =false undoes it")
 	flags.BoolVar(&f.Options.Refetch, "refetch", false, "read every page in full at every crawl; =false undoes it")
+	flags.StringArrayVar(&f.Options.Include, "include", nil, "crawl only URLs that match a `regexp`; may be repeated; '' for none")
+	flags.StringArrayVar(&f.Options.Exclude, "exclude", nil, "leave out URLs that match a `regexp`; may be repeated; '' for none")
 	addCheckFlags(command, &f.Options)
 	flags.Func("alerts", "alert of these `kinds`: failed, suspect, new_errors, lost_pages, regressed_fixes; or all (the default) or none",
 		setAlertKinds(&f.Alerts))
@@ -231,6 +288,17 @@ func (f *settingsFlags) over(settings service.Settings) service.Settings {
 	if given("refetch") {
 		settings.Options.Refetch = f.Options.Refetch
 	}
+	if given("include") {
+		settings.Options.Include = withoutEmpty(f.Options.Include)
+	}
+	if given("exclude") {
+		settings.Options.Exclude = withoutEmpty(f.Options.Exclude)
+	}
 	settings.Options = overChecks(settings.Options, f.Options)
 	return settings
+}
+
+// withoutEmpty drops the empty pattern, which would match every URL.
+func withoutEmpty(patterns []string) []string {
+	return slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return pattern == "" })
 }

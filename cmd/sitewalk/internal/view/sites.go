@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/diagnosis"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -37,14 +38,17 @@ func Settings(settings service.Settings) string {
 	if options.Refetch {
 		text += ", reading every page in full"
 	}
+	if patterns := len(options.Include) + len(options.Exclude); patterns > 0 {
+		text += ", narrowed by " + textutil.Plural(patterns, "pattern")
+	}
 	if len(options.Check) > 0 {
 		text += ", checking " + listing.CheckNames(options.Check)
 	}
 	return text + alertKinds(settings.Alerts)
 }
 
-// SiteRow has the pages and problem of the job under way, or else of the last.
-func SiteRow(site *service.Site) []string {
+// SiteRow has the pages and problem of the job under way, or else of the last. The site's diagnosis may be nil.
+func SiteRow(site *service.Site, found *diagnosis.Diagnosis) []string {
 	if site.Damage != "" {
 		problem := fmt.Sprintf("its record cannot be read (%s); %s", site.Damage, DamageAdvice)
 		return []string{site.Key, "-", string(site.State()), "-", "-", "-", "-", problem}
@@ -62,6 +66,9 @@ func SiteRow(site *service.Site) []string {
 		if last.Cancelled {
 			problem = cmp.Or(problem, "cancelled")
 		}
+	}
+	if found != nil {
+		problem = siteFailure(site, found)
 	}
 	if pause := site.Pause(); pause != nil {
 		problem = listing.Pause(*pause)

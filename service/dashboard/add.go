@@ -1,15 +1,17 @@
 package dashboard
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"reflect"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -21,6 +23,8 @@ type addPage struct {
 	Form settingsForm
 	// Existing is the key under which the site turned out to be there already.
 	Existing string
+	// Correction is the address that was typed, if that site has another.
+	Correction string
 }
 
 func (v *visit) newAddPage(s *site) (p *addPage, err error) {
@@ -53,58 +57,90 @@ func addSite(v *visit, s *site) error {
 		return err
 	}
 	p.URL = v.input(p.URL.Name)
-	host := p.checkURL()
-	if settings, ok := p.Form.read(v); ok && p.URL.Error == "" {
-		if key, ok := p.key(v.scope, host); ok {
-			switch _, err := v.service.Add(v.ctx, key, p.URL.Value, settings); {
-			case err == nil:
-				return v.redirect(address("site", key))
-			case errors.Is(err, service.ErrExists):
-				p.URL.Error, p.Existing = "This site has been added already.", key
-			case errors.Is(err, sitewalk.ErrInvalid):
-				p.Form.Error = look.Sentence(err.Error())
-			default:
-				return err
-			}
-		}
+	url := p.checkURL()
+	settings, ok := p.Form.read(v)
+	if !ok || url == "" {
+		return v.render(http.StatusUnprocessableEntity, "add", p)
+	}
+	added, isNew, err := v.add(p, url, settings)
+	switch {
+	case errors.Is(err, sitewalk.ErrInvalid):
+		p.Form.Error = look.Sentence(err.Error())
+	case err != nil:
+		return err
+	case added == nil:
+	case !isNew:
+		p.noteExisting(added, url)
+	case settings.Options.Profile == sitewalk.ProfileSiteRead:
+		return v.redirect(address("ownership", added.Key))
+	default:
+		return v.redirect(address("site", added.Key))
 	}
 	return v.render(http.StatusUnprocessableEntity, "add", p)
 }
 
-// checkURL returns the address's host, or notes what is wrong with it.
-func (p *addPage) checkURL() (host string) {
-	typed, err := urls.ParseTyped(p.URL.Value)
-	switch {
-	case err != nil:
-		p.URL.Error = "Enter a web address, such as example.com or https://example.com/shop/."
-	case typed.User != nil:
-		p.URL.Error = "Leave the user name and password out: they are never stored."
-	case secret.HasToken(typed.URL):
-		p.URL.Error = "Leave the token out of the address: it is never stored."
-	case p.Site != nil && p.Site.Home.Href != "" && urls.BareHost(typed.URL) != urls.BareHost(p.Site.Home.Href):
-		p.URL.Error = "Enter an address on " + urls.BareHost(p.Site.Home.Href) + ", where its crawls were made."
-	default:
-		return urls.BareHost(typed.URL)
+// add returns the site that it has added or that was there already, or nil once it has noted why there is neither.
+func (v *visit) add(p *addPage, url string, settings service.Settings) (added *service.Site, isNew bool, err error) {
+	var key string
+	if p.Site != nil {
+		key = p.Site.Key
+	} else {
+		// The scope is not asked for a key twice, as it may count the first against a plan.
+		added, err = v.findAdded(func(other *service.Site) bool { return hasMovedTo(other, url) || wasJustAdded(other, url, settings) })
+		if added != nil || err != nil {
+			return added, wasJustAdded(added, url, settings), err
+		}
+		if key = v.scope.keyFor(url, &p.URL); key == "" {
+			return nil, false, nil
+		}
 	}
-	return ""
+	if added, err = v.service.Add(v.ctx, key, p.URL.Value, settings); !errors.Is(err, service.ErrExists) {
+		return added, true, err
+	}
+	added, err = v.service.Site(v.ctx, key)
+	return added, wasJustAdded(added, url, settings), err
 }
 
-// key returns the key to add the site under, or notes why there is none.
-func (p *addPage) key(scope Scope, host string) (key string, ok bool) {
-	if p.Site != nil {
-		return p.Site.Key, true
+// repeatWindow is how long after adding a site the same form counts as a second click.
+const repeatWindow = time.Minute
+
+// wasJustAdded reports whether a site is what a form asks for, and new.
+func wasJustAdded(added *service.Site, url string, settings service.Settings) bool {
+	if added == nil || added.URL != url || added.Removing || time.Since(added.AddedAt) > repeatWindow {
+		return false
 	}
-	var err error
-	key = scope.Prefix + host
-	if scope.NewKey != nil {
-		key, err = scope.NewKey(host)
+	has, _ := json.Marshal(added.Settings) // They are plain data, and are compared as they are stored.
+	asked, _ := json.Marshal(settings)
+	return bytes.Equal(has, asked)
+}
+
+// hasMovedTo reports whether a site has come from another host to a URL's, so that its key does not tell.
+func hasMovedTo(added *service.Site, url string) bool {
+	return added.FirstURL != "" && urls.BareHost(added.URL) == urls.BareHost(url)
+}
+
+func (p *addPage) noteExisting(added *service.Site, url string) {
+	p.Existing = added.Key
+	switch {
+	case added.Removing:
+		p.URL.Error = "This site is still being removed. Try again in a moment."
+		p.Existing = ""
+	case added.URL == url:
+		p.URL.Error = "This site has been added already."
+	default:
+		p.URL.Error = "This site has been added already, with the address " + look.NewLink("", added.URL).Text + "."
+		p.Correction = p.URL.Value
 	}
-	if err != nil {
-		p.URL.Error = "The site was not added. " + look.Sentence(err.Error())
-	} else if !scope.has(key) {
-		p.URL.Error = "You cannot add this site."
+}
+
+// checkURL returns the address in its normal form, or notes what is wrong with it.
+func (p *addPage) checkURL() string {
+	url := readAddress(&p.URL)
+	if url != "" && p.Site != nil && p.Site.Home.Href != "" && urls.BareHost(url) != urls.BareHost(p.Site.Home.Href) {
+		p.URL.Error = "Enter an address on " + urls.BareHost(p.Site.Home.Href) + ", where its crawls were made."
+		return ""
 	}
-	return key, p.URL.Error == ""
+	return url
 }
 
 // chosenOptions returns what a crawl was asked for beyond its profile, so that its exclusions and its pace carry

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -16,14 +17,34 @@ import (
 // stopTimeout is how long a request waits for a crawl to stop. The request is stored by then, and a worker carries it out.
 const stopTimeout = 5 * time.Second
 
+// leaseWait is how long a removal waits for the site, which the first click of two may have.
+const leaseWait = time.Second
+
 func startCrawl(v *visit, s *site) error {
 	if s.Added == nil {
 		return v.redirect(address("add", s.Key))
+	}
+	if v.field("ignore_robots") != "" {
+		if err := v.ignoreRobots(s); err != nil {
+			return err
+		}
 	}
 	if _, err := v.service.Start(v.ctx, s.Key); err != nil {
 		return err
 	}
 	return v.redirect(address("site", s.Key))
+}
+
+// ignoreRobots does what the settings form does when its box is unticked.
+func (v *visit) ignoreRobots(s *site) error {
+	_, err := v.service.Adjust(v.ctx, s.Key, func(settings *service.Settings) error {
+		settings.Options.IgnoreRobots = true
+		return nil
+	})
+	if errors.Is(err, sitewalk.ErrInvalid) {
+		return userError{http.StatusConflict, "A site read always respects robots.txt. Choose another profile in the site's settings."}
+	}
+	return err
 }
 
 func cancelCrawl(v *visit, s *site) error {
@@ -69,14 +90,14 @@ func removeSite(v *visit, s *site) (err error) {
 		return v.askToRemove(s, http.StatusUnprocessableEntity, "Tick the box to remove the site.")
 	}
 	if s.Added == nil && !s.Damaged {
-		err = archive.New(v.store).DeleteSite(v.ctx, s.Key)
+		err = v.deleteCrawls(s)
 	} else {
 		ctx, stop := context.WithTimeout(v.ctx, stopTimeout)
 		defer stop()
 		err = v.service.Remove(ctx, s.Key)
 	}
 	if err == nil {
-		return v.redirect("./?done=" + string(removed))
+		return showRemoved(v)
 	}
 	if errors.Is(err, storage.ErrLeased) {
 		return v.askToRemove(s, http.StatusConflict, "The site is being crawled outside this service. Try again when that has ended.")
@@ -85,4 +106,24 @@ func removeSite(v *visit, s *site) (err error) {
 		return v.redirect("./?done=" + string(removing))
 	}
 	return err
+}
+
+func showRemoved(v *visit) error { return v.redirect("./?done=" + string(removed)) }
+
+// deleteCrawls deletes a site that the service does not have.
+func (v *visit) deleteCrawls(s *site) error {
+	for deadline := time.Now().Add(leaseWait); ; {
+		err := archive.New(v.store).DeleteSite(v.ctx, s.Key)
+		if !errors.Is(err, storage.ErrLeased) || time.Now().After(deadline) {
+			return err
+		}
+		if err := fetch.Sleep(v.ctx, leaseWait/20); err != nil {
+			return err
+		}
+	}
+}
+
+// isRepeat reports whether a form came from a page that showed its site. If the site is gone, an earlier click has seen to that.
+func (v *visit) isRepeat() bool {
+	return v.r.Method == http.MethodPost && v.query.Has("seen") && v.scope.has(v.query.Get("key"))
 }

@@ -61,7 +61,11 @@ func (v *visit) history(s *site, from int64, limit int) (h history, err error) {
 		crawls, h.Older = crawls[:limit], crawls[limit].ID
 	}
 	for i := range crawls {
-		h.Crawls = append(h.Crawls, s.row(&crawls[i]))
+		row := s.row(&crawls[i])
+		if err := v.explainFailure(s, &row); err != nil {
+			return h, err
+		}
+		h.Crawls = append(h.Crawls, row)
 	}
 	return h, err
 }

@@ -7,6 +7,7 @@ package dashboard
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -55,6 +56,8 @@ type route struct {
 	get, post handler
 	// maxBytes is the limit for a form that has a file.
 	maxBytes int64
+	// again answers a form that is sent a second time, when the first has left no site under the key.
+	again func(*visit) error
 }
 
 // New returns the dashboard of a service. Mount it at any path that ends in a slash, with or without
@@ -95,7 +98,8 @@ func New(svc *service.Service, config Config) http.Handler {
 			"fields":     {get: onFields(showFields), post: onFields(changeFields)},
 			"alerts":     {get: onAdded(showAlerts), post: onAdded(changeAlerts)},
 			"ownership":  {get: onOwnership(showOwnership), post: onOwnership(changeOwnership)},
-			"remove":     {get: showRemove, post: removeSite},
+			"remove":     {get: showRemove, post: removeSite, again: showRemoved},
+			"address":    {get: onAdded(showAddress), post: onAdded(saveAddress), again: followMove},
 		},
 	}
 }
@@ -144,10 +148,13 @@ func (v *visit) serve() (err error) {
 		return handle(v, nil)
 	}
 	s, err := v.site(v.query.Get("key"))
-	if err != nil {
-		return err
+	if err == nil {
+		err = handle(v, s)
 	}
-	return handle(v, s)
+	if errors.Is(err, storage.ErrNotFound) && route.again != nil && v.isRepeat() {
+		return route.again(v)
+	}
+	return err
 }
 
 func lastSegment(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }

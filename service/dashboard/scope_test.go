@@ -93,6 +93,7 @@ func TestTheHostChoosesTheKeyOrRefuses(t *testing.T) {
 
 func TestOnlyTheOperatorReadsTheServersErrors(t *testing.T) {
 	const key, secret = "acme/" + shop, "db.internal"
+	told := map[string]string{"Paused": "has logged why", "Failed": "not allowed to request"}
 	for label, cause := range map[string]error{
 		"Paused": fmt.Errorf("%w: %s is down", sitewalk.ErrHalt, secret),
 		"Failed": errors.New("no plan at " + secret),
@@ -102,7 +103,7 @@ func TestOnlyTheOperatorReadsTheServersErrors(t *testing.T) {
 		f.page(address("site", key)).says(label, secret)
 		f.handler = New(f.service, within(Scope{Prefix: "acme/"}))
 		for _, route := range []string{"site", "progress"} {
-			f.page(address(route, key)).says(label, "has logged why").lacks(secret)
+			f.page(address(route, key)).says(label, told[label]).lacks(secret)
 		}
 	}
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -29,6 +28,8 @@ type site struct {
 	// Counted is the crawl whose figures the list of sites shows, if the site has a sound one.
 	Counted *crawlRow
 	Status  status
+	// Trouble is nil unless the site is added and idle, and its last crawl read nothing.
+	Trouble *trouble
 	// Damaged is true if the service's record of it cannot be read, and Added is then nil. Unreadable is true if
 	// its crawls cannot.
 	Damaged, Unreadable bool
@@ -68,6 +69,12 @@ func (v *visit) describe(key string, added *service.Site) (*site, error) {
 	}
 	if s.Added != nil {
 		s.Home = look.NewLink("", added.URL)
+		if added.FirstURL != "" && s.Name == urls.BareHost(added.FirstURL) { // Its key names the host that it has left.
+			s.Name = urls.BareHost(added.URL)
+		}
+	}
+	if s.Added != nil && err == nil {
+		err = v.diagnose(s)
 	}
 	v.markUnreadable(s, err)
 	return s, nil
@@ -109,7 +116,7 @@ func showSites(v *visit, _ *site) error {
 		frame: frame{Title: "Sites"}, Filter: strings.TrimSpace(v.query.Get("q")), Pager: pager{BackLabel: "First page", NextLabel: "Next"},
 	}
 	from := textutil.Storable(v.query.Get("from"))
-	found, err := v.findSites(max(from, v.scope.Prefix), filterText(p.Filter), sitesPerPage+1)
+	found, err := v.findSites(max(from, v.scope.Prefix), newSiteFilter(p.Filter), sitesPerPage+1)
 	if err != nil {
 		return err
 	}
@@ -143,54 +150,4 @@ func (v *visit) findCounted(s *site) {
 	if crawl != nil && assess.IsSound(&crawl.Crawl) && (!assess.IsList(&crawl.Crawl) || s.hasSettingsOf(&crawl.Crawl)) {
 		s.Counted = &crawlRow{Crawl: &crawl.Crawl}
 	}
-}
-
-// filterText lets a pasted address find its site.
-func filterText(typed string) string {
-	text := strings.ToLower(typed)
-	if address, err := urls.ParseTyped(text); err == nil && strings.Contains(text, "://") {
-		return urls.BareHost(address.URL)
-	}
-	return strings.TrimPrefix(text, "www.")
-}
-
-// findSites returns, from a key on, up to limit of the service's sites and as many of those with crawls, so that
-// the first limit of them all are among them. A site that the service lacks is nil.
-func (v *visit) findSites(from, filter string, limit int) (map[string]*service.Site, error) {
-	// A host's own keys need not say which website they are, so the host of a site's address counts too.
-	wanted := func(key, host string) bool {
-		return (strings.Contains(strings.ToLower(v.scope.name(key)), filter) || strings.Contains(host, filter)) && v.scope.has(key)
-	}
-	found := map[string]*service.Site{}
-	for added, err := range v.service.Sites(v.ctx, from) {
-		if err != nil {
-			return nil, err
-		}
-		if len(found) == limit || !strings.HasPrefix(added.Key, v.scope.Prefix) {
-			break
-		}
-		host := ""
-		if added.URL != "" { // A damaged record has none.
-			host = urls.BareHost(added.URL)
-		}
-		if wanted(added.Key, host) {
-			found[added.Key] = added
-		}
-	}
-	for key, err := range storeio.SitesFrom(v.ctx, v.store, from) {
-		if err != nil {
-			return nil, err
-		}
-		if limit == 0 || !strings.HasPrefix(key, v.scope.Prefix) {
-			break
-		}
-		if !wanted(key, "") {
-			continue
-		}
-		limit--
-		if found[key] == nil {
-			found[key] = nil
-		}
-	}
-	return found, nil
 }

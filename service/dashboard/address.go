@@ -1,0 +1,125 @@
+package dashboard
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+type addressPage struct {
+	frame
+	URL input
+	// Existing is the key of the site that the new address turned out to belong to.
+	Existing string
+}
+
+func showAddress(v *visit, s *site) error {
+	p := &addressPage{frame: s.frame("Address", "settings"), URL: input{Name: "url", Value: s.Added.URL}}
+	if s.Added.GuessedHTTPS { // Saved with its scheme, it would no longer fall back on http.
+		p.URL.Value = strings.TrimPrefix(s.Added.URL, "https://")
+	}
+	return v.render(http.StatusOK, "address", p)
+}
+
+func saveAddress(v *visit, s *site) error {
+	p := &addressPage{frame: s.frame("Address", "settings"), URL: v.input("url")}
+	newKey, err := v.checkMove(p)
+	if err != nil {
+		return err
+	}
+	if p.URL.Error == "" {
+		switch changed, err := v.service.SetURL(v.ctx, s.Key, p.URL.Value, newKey); {
+		case err == nil:
+			return v.showReaddressed(changed)
+		case errors.Is(err, service.ErrExists):
+			p.noteTaken(newKey)
+		case errors.Is(err, sitewalk.ErrInvalid):
+			p.URL.Error = look.Sentence(err.Error())
+		default:
+			return err
+		}
+	}
+	return v.render(http.StatusUnprocessableEntity, "address", p)
+}
+
+// checkMove notes what is wrong with the new address. It returns the key for another host, if the site's own was made from its host.
+func (v *visit) checkMove(p *addressPage) (newKey string, err error) {
+	added, url := p.Site.Added, readAddress(&p.URL)
+	if url == "" || urls.BareHost(url) == urls.BareHost(added.URL) {
+		return "", nil
+	}
+	other, err := v.findAdded(func(other *service.Site) bool { return hasMovedTo(other, url) })
+	if other != nil && other.Key != added.Key {
+		p.noteTaken(other.Key)
+	}
+	if other != nil || err != nil {
+		return "", err
+	}
+	// The scope has its say on every new host, even for a site that keeps its key.
+	newKey = v.scope.keyFor(url, &p.URL)
+	if !strings.Contains(added.Key, urls.BareHost(cmp.Or(added.FirstURL, added.URL))) {
+		return "", nil
+	}
+	return newKey, nil
+}
+
+func (p *addressPage) noteTaken(key string) {
+	p.URL.Error = "A site on that host has been added already. Use that one, or remove it first."
+	p.Existing = key
+}
+
+func (v *visit) showReaddressed(added *service.Site) error {
+	return v.redirect(address("site", added.Key) + "&done=" + string(readdressed))
+}
+
+// followMove answers the second click on a form whose first has given the site another key.
+func followMove(v *visit) error {
+	url := readAddress(new(v.input("url")))
+	moved, err := v.findAdded(func(added *service.Site) bool { return added.URL == url })
+	if moved == nil {
+		return cmp.Or(err, storage.ErrNotFound)
+	}
+	return v.showReaddressed(moved)
+}
+
+// readAddress returns a field's address in its normal form, or notes what is wrong with it.
+func readAddress(field *input) string {
+	typed, err := urls.ParseTyped(field.Value)
+	switch {
+	case err != nil:
+		field.Error = "Enter a web address, such as example.com or https://example.com/shop/."
+	case typed.User != nil:
+		field.Error = "Leave the user name and password out: they are never stored."
+	case secret.HasToken(typed.URL):
+		field.Error = "Leave the token out of the address: it is never stored."
+	default:
+		return typed.URL
+	}
+	return ""
+}
+
+// keyFor returns the key for a site at a URL, or notes beside the URL's field why there is none.
+func (s Scope) keyFor(url string, field *input) string {
+	var err error
+	key := s.Prefix + urls.BareHost(url)
+	if s.NewKey != nil {
+		key, err = s.NewKey(urls.BareHost(url))
+	}
+	switch {
+	case err != nil:
+		field.Error = "You cannot add this site. " + look.Sentence(err.Error())
+	case !s.has(key):
+		field.Error = "You cannot add this site."
+	default:
+		return key
+	}
+	return ""
+}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -119,6 +120,23 @@ func (r alertRow) Summary() string {
 		summaries[i] = reason.Summary
 	}
 	return look.Sentence(textutil.List(summaries))
+}
+
+// Details has a line for each reason that has more to say, and for each example.
+func (r alertRow) Details() (lines []string) {
+	for _, reason := range r.Alert.Reasons {
+		if reason.Detail != "" {
+			lines = append(lines, look.Sentence(look.Quote(reason.Detail)))
+		}
+		for _, example := range reason.Examples {
+			line := look.Quote(example.Message)
+			if page := look.NewLink(r.Alert.URL, example.URL); page.Href != "" && !strings.HasPrefix(line, page.Text+" ") {
+				line = page.Text + ": " + line
+			}
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 func changeAlerts(v *visit, s *site) error {

@@ -54,3 +54,11 @@ func TestAnAlertShowsItsDeliveryAndLeadsToItsCrawl(t *testing.T) {
 	must(t, f.service.DeliverAlerts(t.Context()))
 	f.page(page).says("Delivered").lacks("again now").click("Crawl 1").says("Failed")
 }
+
+func TestAnAlertOfLostPagesNamesThemAndLeadsToTheReport(t *testing.T) {
+	routes := hatShop(3)
+	routes["/hats/001"] = testsite.InTurn(routes["/hats/001"], testsite.Status(http.StatusNotFound))
+	f := newFixtureWith(t, routes, service.Config{OnAlert: (&receiver{}).receive}, Config{}).crawled(shop)
+	f.post(address("start", shop), "").follow()
+	f.work().page(address("alerts", shop)).says("1 lost page", "/hats/001 was removed").click("Report of crawl 2").says("Site audit")
+}

@@ -37,7 +37,7 @@ func newExclusionsPage(s *site) *exclusionsPage {
 }
 
 func showExclusions(v *visit, s *site) error {
-	return newExclusionsPage(s).render(v, http.StatusOK, s.Added.Settings.Options)
+	return newExclusionsPage(s).render(v, s.Added.Settings.Options)
 }
 
 func saveExclusions(v *visit, s *site) (err error) {
@@ -50,7 +50,7 @@ func saveExclusions(v *visit, s *site) (err error) {
 		return v.render(http.StatusUnprocessableEntity, "exclusions", p)
 	}
 	if v.field("action") == "preview" {
-		return p.render(v, http.StatusOK, options)
+		return p.render(v, options)
 	}
 	stored := false
 	stored, p.Error, err = v.adjust(s, func(settings *service.Settings) error { return p.read(v, &settings.Options) })
@@ -97,7 +97,7 @@ func (p *exclusionsPage) checkExclusion(pattern string) error {
 }
 
 // render shows the page with what the patterns of some options do to the current crawl.
-func (p *exclusionsPage) render(v *visit, status int, options sitewalk.Options) error {
+func (p *exclusionsPage) render(v *visit, options sitewalk.Options) error {
 	crawl, err := v.current(p.Site)
 	if err != nil {
 		return err
@@ -116,7 +116,7 @@ func (p *exclusionsPage) render(v *visit, status int, options sitewalk.Options) 
 		p.Included.census = p.Excluded.census
 		p.Still = crawl != nil
 	}
-	return v.render(status, "exclusions", p)
+	return v.render(http.StatusOK, "exclusions", p)
 }
 
 func (p *exclusionsPage) newMatchList(list []string) matchList {

@@ -180,22 +180,32 @@ type Line struct {
 // Describe returns the line of a pattern, for a site whose crawls start at home.
 func Describe(home, pattern string) Line {
 	scheme, _, _ := strings.Cut(home, "://")
-	for _, kind := range []struct{ start, shown, noun string }{
-		{onAnyHost, "", "path"}, {onOneHost, scheme + "://", "address"}, {inParameter, "?", "parameter"},
-	} {
-		rest, found := strings.CutPrefix(pattern, kind.start)
-		if text := kind.shown + toGlob(rest); found && gives(home, text, pattern) {
-			if strings.HasSuffix(text, "$") {
-				return Line{pattern, text, "This whole " + kind.noun}
-			}
-			return Line{pattern, text, "Any " + kind.noun + " that starts so"}
+	for start, shown := range map[string]string{onAnyHost: "", onOneHost: scheme + "://", inParameter: "?"} {
+		rest, found := strings.CutPrefix(pattern, start)
+		if text := shown + toGlob(rest); found && gives(home, text, pattern) {
+			return Line{pattern, text, explain(text)}
 		}
+	}
+	if text := "^" + strings.TrimSuffix(strings.TrimPrefix(pattern, onAnyHost+"(?:"), ")"); gives(home, text, pattern) {
+		return Line{pattern, text, "A regular expression for the start of a path"}
 	}
 	line := Line{pattern, strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(pattern), "A regular expression, sought anywhere in a URL"}
 	if !gives(home, line.Text, pattern) {
 		line.Text = strings.TrimSpace(verbatim + " " + line.Text)
 	}
 	return line
+}
+
+func explain(glob string) string {
+	switch {
+	case strings.HasPrefix(glob, "?"):
+		return "Any address with such a parameter"
+	case strings.Contains(glob, "*"):
+		return "Any address like this"
+	case strings.HasSuffix(glob, "$"):
+		return "This address alone"
+	}
+	return "Any address that starts so"
 }
 
 func gives(home, text, pattern string) bool {

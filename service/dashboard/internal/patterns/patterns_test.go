@@ -36,7 +36,7 @@ func TestALineMatchesWhatPeopleMeanByIt(t *testing.T) {
 		{"blog.shop.example", "https://blog.shop.example/", "https://blog.shop.example/a", "/"},
 		{"example.com/ads", "https://example.com/ads", "https://example.com/ads/1", "/ads"},
 		{`/page/\d+`, `/page/\d+`, "/a/page/2", "/page/a"},
-		{"^/a|/b", "^https?://[^/]+(?:/a|/b)", "/a /b", "/c/b"},
+		{"^/a|/b", "^/a|/b", "/a /b", "/c/b"},
 		{"regex: tag", "regex: tag", "/a/vintage", "/"},
 		{"--exclude '[?&]action=edit([?&]|$)'", "[?&]action=edit([?&]|$)", "/a?action=edit", "/a?action=editor"},
 	} {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -123,6 +124,7 @@ func (s *Service) claim(site *Site, pageCap int) {
 			options.UserAgent = sitewalk.UserAgent{}
 			options.AllowPrivate = false
 			options.Proxy = ""
+			options.Exclude = slices.Concat(options.Exclude, site.Settings.Options.Exclude)
 		}
 		resolved, _ := options.Resolve() // They were checked, and the crawler would say what is wrong.
 		if pageCap != sitewalk.NoLimit && (resolved.MaxPages == sitewalk.NoLimit || resolved.MaxPages > pageCap) {

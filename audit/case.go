@@ -27,7 +27,7 @@ type Case struct {
 	BeyondFix    int `json:"beyond_fix,omitempty"`
 	BeyondWaiver int `json:"beyond_waiver,omitempty"`
 
-	// causes end with one that has no ID, for the findings that are absent.
+	// causes have their findings in order. The one without an ID has those that are absent.
 	causes []Cause
 	fixed  identitySet
 	// fixes are the site's open ones, and waivers those in force. The case's own come first.
@@ -74,12 +74,17 @@ func LoadCase(ctx context.Context, store storage.Storage, site, id string, resul
 	}
 	c.BeyondFix = result.selector(ofFix).countRest(selected)
 	c.BeyondWaiver = result.selector(ofWaiver).countRest(selected)
-	listed := cover{ids: result.idsOf(id)}
-	listed.add(ofFix)
-	listed.add(ofWaiver)
-	c.causes = result.covered(listed)
+	var own cover
+	own.add(ofFix)
+	own.add(ofWaiver)
+	c.causes = result.covered(own)
 	if result.whole == nil {
 		c.addAbsent(fixHits, waiverHits)
+	}
+	isOwn := result.selector(own)
+	for _, cause := range result.only(result.idsOf(id)...) {
+		_, cause.hits = isOwn.split(cause)
+		c.causes = append(c.causes, cause)
 	}
 	for _, cause := range c.causes {
 		c.Count += len(cause.hits)
@@ -159,8 +164,8 @@ func eachFixCover(ctx context.Context, store storage.Storage, site string, visit
 	return nil
 }
 
-// Findings returns up to limit of the case's findings from an offset. First come those in the audit that its ID takes in or
-// that its fix or waiver covers, and then the absent ones: all of a fix's, and of a waiver's first 1,000.
+// Findings returns up to limit of the case's findings from an offset. First come those in the audit that its fix or waiver
+// covers, then their absent ones (of a waiver, those among its first 1,000), and then the others that its ID takes in.
 func (c *Case) Findings(offset, limit int) []CaseFinding {
 	findings := []CaseFinding{}
 	for _, cause := range c.causes {

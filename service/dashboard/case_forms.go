@@ -39,7 +39,7 @@ func (p *casePage) fillForms() {
 		return
 	}
 	p.Shown, _ = p.result.Extent(p.ID, audit.ReachShown) // The only error is that there is none.
-	if first := p.Findings(0, 1); p.Shown != nil && first[0].ID != p.ID {
+	if p.Shown != nil && p.Findings(0, 1)[0].ID != p.ID {
 		p.WithFuture, _ = p.result.Extent(p.ID, audit.ReachFuture)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
@@ -20,7 +21,11 @@ import (
 
 func (a *app) crawlsCommand() *cobra.Command {
 	command := newCommand("crawls", "List the crawls that are kept")
+	trend := command.Flags().Bool("trend", false, "list one site's pages and findings from crawl to crawl")
 	a.onStore(command, func(ctx context.Context, on subject) error {
+		if *trend {
+			return a.printTrend(ctx, command, on)
+		}
 		sites := archive.New(on.store).Sites(ctx)
 		if flagText(command, "site") != "" {
 			sites = func(yield func(string, error) bool) { yield(findSite(ctx, command, on)) }
@@ -41,6 +46,28 @@ func (a *app) crawlsCommand() *cobra.Command {
 	})
 	command.Flag("site").Usage = "list only the site with this `key` or URL"
 	return command
+}
+
+func (a *app) printTrend(ctx context.Context, command *cobra.Command, on subject) error {
+	site, err := findSite(ctx, command, on)
+	if err != nil {
+		return err
+	}
+	if err := assessed.Site(ctx, on.store, site); err != nil {
+		return err
+	}
+	var crawls []*storage.Crawl
+	for crawl, err := range archive.New(on.store).Crawls(ctx, site) {
+		if err != nil {
+			return err
+		}
+		crawls = append(crawls, &crawl.Crawl)
+	}
+	points, err := listing.Trend(ctx, on.store, crawls, func(*storage.Crawl) bool { return false })
+	if err != nil {
+		return err
+	}
+	return a.print(points, view.Trend(points))
 }
 
 func (a *app) cancelCommand() *cobra.Command {

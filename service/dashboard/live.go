@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/sitewalk-go/sitewalk/audit"
 )
 
 // How often a page asks for news, while something is under way and otherwise. The list of sites costs more, and asks less often.
@@ -37,7 +39,7 @@ func (v *visit) watchOf(p page, status int) *watch {
 	case f.Site == nil:
 		return nil
 	default:
-		w := &watch{Every: idleInterval, Poll: address("progress", f.Site.Key), Stamp: f.Site.stamp()}
+		w := &watch{Every: idleInterval, Poll: address("progress", f.Site.Key), Stamp: v.stamp(f.Site)}
 		if f.Refresh {
 			w.Every = busyInterval
 		}
@@ -45,9 +47,8 @@ func (v *visit) watchOf(p page, status int) *watch {
 	}
 }
 
-// stamp changes when a crawl is queued, begins or ends, and when the site's settings change, but not with a crawl's progress.
-// It is made of what every request has read already.
-func (s *site) stamp() string {
+// stamp changes when a crawl is queued, begins, ends or is audited, and with the site's settings, but not with a crawl's progress.
+func (v *visit) stamp(s *site) string {
 	state := []any{s.Damaged, s.Status.Busy}
 	if added := s.Added; added != nil {
 		state = append(state, added.URL, added.Settings, added.NextCrawlAt, added.NextReadAt)
@@ -56,7 +57,8 @@ func (s *site) stamp() string {
 		}
 	}
 	if crawl := s.Newest; crawl != nil {
-		state = append(state, crawl.ID, crawl.State, crawl.Assessment)
+		tally, _ := audit.LoadTally(v.ctx, v.store, s.Key, crawl.ID) // It is nil until there is one to show.
+		state = append(state, crawl.ID, crawl.State, crawl.Assessment, tally)
 		for _, check := range crawl.Checks {
 			state = append(state, check.FinishedAt)
 		}

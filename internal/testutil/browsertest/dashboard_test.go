@@ -6,14 +6,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/service/dashboard"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
@@ -76,13 +73,7 @@ func addWatchCancelRecrawlAndReport(browser context.Context, t *testing.T) {
 	site, answer := serveChain(t, 6)
 	svc, err := service.New(memory.New(), service.Config{AllowPrivate: true})
 	must(t, err)
-	var running sync.WaitGroup
-	t.Cleanup(running.Wait)
-	running.Go(func() {
-		if err := svc.Run(t.Context()); err != nil {
-			t.Error(err)
-		}
-	})
+	inBackground(t, svc.Run)
 	b, _ := openDashboard(browser, t, svc, desktop)
 
 	activate(b, "main a")
@@ -123,9 +114,8 @@ func addWatchCancelRecrawlAndReport(browser context.Context, t *testing.T) {
 // serveDemo returns a service with the demo site queued under a key.
 func serveDemo(t *testing.T, key string) *service.Service {
 	t.Helper()
-	svc, err := service.New(memory.New(), service.Config{Wiring: sitewalk.Wiring{Transport: testsite.New(t, demoSite()).Transport()}})
-	must(t, err)
-	_, err = svc.Add(t.Context(), key, home, service.Settings{})
+	svc := serveRoutes(t, demoSite())
+	_, err := svc.Add(t.Context(), key, home, service.Settings{})
 	must(t, err)
 	return svc
 }
@@ -149,26 +139,4 @@ func listKeepsUp(browser context.Context, t *testing.T) {
 	work(t, svc)
 	b.Await(shown(".sites", "Complete"))
 	b.Expect(`document.activeElement.value`, "half typed")
-}
-
-func everyPageFitsAPhone(browser context.Context, t *testing.T) {
-	key := strings.Repeat("long", 20) + ".example"
-	svc := serveDemo(t, key)
-	work(t, svc)
-	// The second site is crawled as the command does it, without the service.
-	(&fixture{t: t, store: svc.Store()}).recrawled(demoSite(), sitewalk.Options{Exclude: []string{key}})
-	b, root := openDashboard(browser, t, svc, narrowPhone)
-	visit := func(page, key string) {
-		b.Do(chromedp.Navigate(root + page + "?key=" + key + "&crawl=1&id=link.broken&q=bike"))
-	}
-	visit("fix", key)
-	b.Press("[name=note]", key)
-	activate(b, "#open")
-	b.Await(shown(".tracked", key))
-	for _, page := range []string{"", "add", "site", "crawls", "report", "fixes", "fix", "search", "settings", "remove"} {
-		for _, key := range []string{key, shop} {
-			visit(page, key)
-			b.Expect(`document.documentElement.scrollWidth > document.documentElement.clientWidth && location.href`, "false")
-		}
-	}
 }

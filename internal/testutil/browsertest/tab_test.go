@@ -49,6 +49,7 @@ func Launch(t *testing.T) context.Context {
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(findBrowser(t)), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.IgnoreCertErrors,                      // Those of httptest are signed by nobody.
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium will not start as root with it.
 	})
 	// The test's context ends before its cleanups run, and those of its tabs still need the browser.
@@ -105,6 +106,9 @@ func faultIn(event any, address string) string {
 	case *runtime.EventConsoleAPICalled:
 		return "the page wrote to the console"
 	case *log.EventEntryAdded:
+		if event.Entry.Source == log.SourceNetwork && strings.Contains(event.Entry.Text, "status of 422") {
+			return "" // That is how a form is refused.
+		}
 		return "the browser logged: " + event.Entry.Text
 	}
 	return ""

@@ -81,7 +81,15 @@ const visit = { shown: null, isLeaving: false };
 function openPage(page) {
   visit.shown = page;
   showPage(page);
-  if (!visit.isLeaving) history[history.state?.page ? "replaceState" : "pushState"]({ page: fullURL(page.index) }, "");
+  if (visit.isLeaving) return;
+  const state = { page: fullURL(page.index) };
+  if (history.state?.page) {
+    history.replaceState(state, "");
+    return;
+  }
+  // A step back to an address that names a section would move the reader, and the focus, to its top.
+  history.replaceState(null, "", location.href.replace(/#.*/, ""));
+  history.pushState(state, "");
 }
 
 function followHistory() {

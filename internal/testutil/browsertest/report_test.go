@@ -197,7 +197,7 @@ func cutListSaysSo(browser context.Context, t *testing.T) {
 	b := openReport(browser, crawled(t, Tree(100, 10), sitewalk.Options{}).auditedBy(wordy).unjoined(), desktop)
 	unfoldAll(b)
 	b.Run(`for (const more = document.querySelector(".cause[open] .more button"); !more.hidden;) more.click()`)
-	b.Shows(".cause[open]", "of 100 findings. The rest are not in this file: sitewalk export findings")
+	b.Shows(".cause[open]", "of 100 findings. The rest are not in this file. sitewalk export findings --site shop.example")
 }
 
 func printingOpensErrors(browser context.Context, t *testing.T) {

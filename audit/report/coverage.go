@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/diagnosis"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
@@ -55,8 +56,8 @@ func newCoverage(s *site) coverage {
 	var c coverage
 	sentence := func(text string) []string { return []string{look.Sentence(look.Quote(text))} }
 	switch assessment := assess.Of(&s.crawl.Crawl); {
-	case s.crawl.State == storage.CrawlFailed:
-		c = coverage{Verdict: "Failed", Tone: look.Error, Notes: sentence(s.crawl.Error)}
+	case s.failure != nil:
+		c = coverage{Verdict: "Failed", Tone: look.Error, Notes: append(sentence(s.failure.Problem), nextStep(s.failure))}
 	case assessment.Standing == storage.StandingSuspect:
 		c = coverage{Verdict: "Suspect", Tone: look.Error, Notes: sentence(assessment.Reason)}
 		if assess.CheckAcceptable(&s.crawl.Crawl) == nil && s.crawl.Preview == nil {
@@ -89,6 +90,13 @@ func newCoverage(s *site) coverage {
 	}, func(row count) bool { return row.Count == 0 })
 	c.Counts = slices.Insert(c.Counts, 0, count{"Pages read", n.OK})
 	return c
+}
+
+func nextStep(failure *diagnosis.Diagnosis) string {
+	if failure.URL == "" {
+		return failure.Advice
+	}
+	return failure.Advice + " Try " + look.NewLink("", failure.URL).Text + " instead."
 }
 
 func hiddenBy(reason storage.Reason) string {
@@ -159,8 +167,8 @@ func newOverview(s *site) overview {
 		o.Headline = "The crawl read no page there."
 	}
 	switch assessment := assess.Of(&s.crawl.Crawl); {
-	case s.crawl.State == storage.CrawlFailed:
-		o.Caveat = "The crawl failed: " + look.Quote(s.crawl.Error) + "."
+	case s.failure != nil:
+		o.Caveat = "The crawl failed: " + look.Quote(s.failure.Problem) + ". " + nextStep(s.failure)
 	case assessment.Standing == storage.StandingSuspect:
 		o.Caveat = look.Sentence(look.Quote(assessment.Reason)) + " What follows is about what the server sent at the time."
 	case len(s.crawl.Incomplete) > 0:

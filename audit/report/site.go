@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/diagnosis"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/analysis"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
@@ -33,6 +34,8 @@ type site struct {
 	commands commands
 	// home is what URLs are shortened by. A failed crawl has only its start URL.
 	home string
+	// failure is why the crawl read no page, or nil.
+	failure *diagnosis.Diagnosis
 	*model.Site
 	// selection is what the report is about. Of its rows, census counts them all and listed has all but the utility URLs
 	// that were not requested. urls are those that are no utility URLs, and pages the ok pages among them.
@@ -92,7 +95,11 @@ func open(ctx context.Context, store storage.Storage, crawl *archive.Crawl, opti
 	return s, nil
 }
 
+// readAudit reads what the crawl found, or why it found nothing.
 func (s *site) readAudit(ctx context.Context, options Options) (err error) {
+	if s.failure, err = diagnosis.Of(ctx, s.store, &s.crawl.Crawl); err != nil {
+		return err
+	}
 	if s.result = options.Audit; s.result == nil {
 		if s.result, err = audit.Load(ctx, s.store, s.crawl); err != nil {
 			return err

@@ -1,0 +1,25 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/diagnosis"
+	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
+)
+
+func TestAFailedCrawlsReportAndWorkbookGiveTheNextStep(t *testing.T) {
+	f := crawled(t, Routes{"/robots.txt": Text("User-agent: *\nDisallow: /")}, sitewalk.Options{}).audited()
+	failure, err := diagnosis.Of(t.Context(), f.store, &f.crawl.Crawl)
+	must(t, err)
+	d := f.report()
+	d.says("header", "The crawl failed", "robots.txt", failure.Advice)
+	d.says("coverage", "Failed", failure.Advice)
+	rows, err := f.workbook(Options{}).GetRows("summary")
+	must(t, err)
+	if summary := fmt.Sprint(rows); !strings.Contains(summary, failure.Advice) {
+		t.Errorf("the workbook's summary is %s", summary)
+	}
+}

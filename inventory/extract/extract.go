@@ -29,14 +29,6 @@ type Query struct {
 	URLs []string `json:"urls,omitempty"`
 }
 
-func (q Query) urlFilter() func(*storage.Page) bool {
-	urls := slices.Sorted(slices.Values(q.URLs))
-	return func(page *storage.Page) bool {
-		_, listed := slices.BinarySearch(urls, page.URL)
-		return listed || len(urls) == 0
-	}
-}
-
 // Table is some fields' values in the pages of a crawl.
 type Table struct {
 	Fields []Field
@@ -55,7 +47,7 @@ func Pages(ctx context.Context, store storage.Storage, crawl *archive.Crawl, que
 	if err := source.CheckKept(&crawl.Crawl); err != nil {
 		return nil, err
 	}
-	options := source.Options{Filter: query.Filter, Wanted: query.urlFilter()}
+	options := source.Options{Filter: query.Filter, URLs: query.URLs}
 	visit := func(_ *storage.Page, html []byte) ([]Value, error) { return e.values(ctx, html) }
 	rows := func(yield func(Row, error) bool) {
 		stopped := overruns{}

@@ -55,7 +55,7 @@ func History(ctx context.Context, store storage.Storage, last *archive.Crawl, qu
 	if err != nil {
 		return nil, err
 	}
-	listed := query.urlFilter()
+	listed := source.Listed(query.URLs)
 	h := &history{extractor: e, wanted: func(page *storage.Page) bool { return listed(page) && selection.Has(page.URL) }}
 	timeline := new(Timeline)
 	if timeline.LeftOut, err = h.chooseCrawls(ctx, store, last); err != nil {

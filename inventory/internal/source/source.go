@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"iter"
 	"runtime"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/parse"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -37,9 +39,39 @@ type Visit[T any] func(page *storage.Page, html []byte) (T, error)
 // Options choose the pages of a [Walk].
 type Options struct {
 	segment.Filter
-	// Wanted leaves out the pages for which it is false, before their HTML is read. It is called in order of URL, on the
-	// goroutine that ranges over the results. Default: all.
-	Wanted func(page *storage.Page) bool
+	// URLs are the only pages to visit, as the crawl spells them. Default: all.
+	URLs []string
+}
+
+// Listed returns a test of whether a page is among some URLs, which every page passes if there are none.
+func Listed(urls []string) func(*storage.Page) bool {
+	urls = slices.Sorted(slices.Values(urls))
+	return func(page *storage.Page) bool {
+		_, listed := slices.BinarySearch(urls, page.URL)
+		return listed || len(urls) == 0
+	}
+}
+
+// maxLookups is the most URLs whose records are asked for one by one, which spares reading them all.
+const maxLookups = 200
+
+// records yields, in order of URL, at least the records of some URLs, or all if there are none.
+func records(ctx context.Context, contents storeio.Crawl, urls []string) iter.Seq2[storage.Page, error] {
+	if len(urls) == 0 || len(urls) > maxLookups {
+		return storeio.Each(contents.Pages(ctx))
+	}
+	return func(yield func(storage.Page, error) bool) {
+		for _, url := range slices.Compact(slices.Sorted(slices.Values(urls))) {
+			page, err := contents.Page(ctx, textutil.Storable(url))
+			if err != nil {
+				yield(storage.Page{}, err)
+				return
+			}
+			if page != nil && !yield(*page, nil) {
+				return
+			}
+		}
+	}
 }
 
 // Walk visits a crawl's ok pages and yields the results in order of URL. Among them are the pages that have no HTML, those
@@ -62,15 +94,16 @@ func walk[T any](
 	if err != nil {
 		return err
 	}
+	listed := Listed(o.URLs)
 	wanted := func(page *storage.Page) bool {
 		isPage := page.Outcome == storage.OutcomeOK || page.Outcome == storage.OutcomeTooLarge
-		return isPage && selection.Has(page.URL) && (o.Wanted == nil || o.Wanted(page))
+		return isPage && selection.Has(page.URL) && listed(page)
 	}
 	contents := storeio.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID}
 	ahead := 2 * runtime.GOMAXPROCS(0)
 	workers := pool.Start[[]Result[T]](ctx, runtime.GOMAXPROCS(0), ahead)
 	defer workers.Stop()
-	for batch, err := range batches(ctx, contents, wanted) {
+	for batch, err := range batches(records(ctx, contents, o.URLs), wanted) {
 		if err != nil {
 			return err
 		}
@@ -89,11 +122,11 @@ func walk[T any](
 	return nil
 }
 
-func batches(ctx context.Context, contents storeio.Crawl, wanted func(*storage.Page) bool) iter.Seq2[[]storage.Page, error] {
+func batches(pages iter.Seq2[storage.Page, error], wanted func(*storage.Page) bool) iter.Seq2[[]storage.Page, error] {
 	return func(yield func([]storage.Page, error) bool) {
 		var batch []storage.Page
 		var size int64
-		for page, err := range storeio.Each(contents.Pages(ctx)) {
+		for page, err := range pages {
 			if err != nil {
 				yield(nil, err)
 				return

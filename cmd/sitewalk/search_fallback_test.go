@@ -10,13 +10,13 @@ import (
 )
 
 func TestSearchMatchesTheWordsWithoutItsEmbedder(t *testing.T) {
-	succeed(t, "crawl "+serve(t, testsite.HTML("<title>Bells</title>Ring them.")))
 	refusing, over := serve(t, embedtest.NoQuota), make(chan struct{})
 	silent := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		<-over
 		embedtest.NoQuota.ServeHTTP(w, r)
 	}))
 	defer close(over)
+	succeed(t, "crawl "+serve(t, testsite.HTML("<title>Bells</title>Ring them.")))
 	for _, test := range []struct {
 		server string
 		wait   time.Duration

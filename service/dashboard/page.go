@@ -79,7 +79,7 @@ func showPageScreen(v *visit, s *site) error {
 
 // showUnmet shows a URL that has no record, if it has findings.
 func (p *pageScreen) showUnmet(v *visit) (err error) {
-	if p.URL, err = locate.URL(p.crawl.Home, p.Address.Value); err != nil {
+	if p.URL, err = locate.URL(locate.Home(p.crawl), p.Address.Value); err != nil {
 		return err
 	}
 	if err := p.loadFindings(v, p.URL); err != nil {

@@ -7,8 +7,11 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/inventory/extract"
 	"github.com/sitewalk-go/sitewalk/service"
 )
@@ -89,4 +92,21 @@ func TestOnlyTheOperatorReadsWhyAPageWasNotAuthorised(t *testing.T) {
 	f.handler = New(f.service, within(Scope{Prefix: "acme/"}))
 	f.page(pageAt(key, "/hidden")).says("was not authorised").lacks("db.internal")
 	f.get(pageAt(key, "/absent")).is(http.StatusNotFound).lacks("acme/")
+}
+
+func TestACrawlThatDidNotFinishCanBeLookedInto(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		routes := bakery()
+		routes["/posts/post-9"] = testsite.Slow(10*time.Second, testsite.HTML("Late"))
+		f := newFixture(t, routes, Config{}).add(shop, service.Settings{})
+		go f.work()
+		time.Sleep(8 * time.Second)
+		f.page(pageAt(shop, "/café")+"&crawl=1").says("All about loaves.", "audited when it has ended", "Look in the current one")
+		f.page(address("checks", shop) + "&crawl=1").says("for a crawl that has finished")
+		time.Sleep(time.Hour)
+
+		f = newFixture(t, testsite.Routes{"*": testsite.Status(http.StatusNotFound)}, Config{}).crawled(shop)
+		f.page(address("findings", shop)+"&crawl=1").says("No page could be read", "0 pages")
+		f.page(pageAt(shop, "/")+"&crawl=1").says("Broken", "404")
+	})
 }

@@ -2,6 +2,7 @@
 package locate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -50,6 +51,9 @@ func URL(home, typed string) (string, error) {
 	return url, nil
 }
 
+// Home returns what a path is relative to: a crawl's homepage, or its start if it never got to one.
+func Home(crawl *archive.Crawl) string { return cmp.Or(crawl.Home, crawl.StartURL) }
+
 // Found is a URL's record, whatever its outcome.
 type Found struct {
 	*storage.Page
@@ -60,13 +64,14 @@ type Found struct {
 // Record returns the record that a URL or path leads to. If the crawl met only the other form, it forgives a trailing slash
 // too many or too few, the case of an escape, the other scheme, and a "www." that the homepage has or lacks.
 func Record(ctx context.Context, store storage.Storage, crawl *archive.Crawl, typed string) (Found, error) {
-	url, err := URL(crawl.Home, typed)
+	home := Home(crawl)
+	url, err := URL(home, typed)
 	if err != nil {
 		return Found{}, err
 	}
 	contents := storeio.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID}
 	var record *storage.Page
-	for _, form := range formsOf(crawl.Home, url) {
+	for _, form := range formsOf(home, url) {
 		if record, err = contents.Page(ctx, form); err != nil || record != nil {
 			break
 		}

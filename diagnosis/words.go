@@ -109,7 +109,7 @@ func wordings() map[Cause]wording {
 		TooLarge: {problem: "the page is too large to read", quotes: true, steps: edit, advice: "Start from a smaller page."},
 		RedirectsAway: {
 			problem: "that is outside the site", steps: edit,
-			advice: "If the site has moved there, crawl that address instead.",
+			advice: "If the site has moved, crawl it there.",
 		},
 		BadRedirect: {
 			problem: "the redirects lead to no page", quotes: true, steps: edit,

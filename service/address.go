@@ -50,6 +50,15 @@ func (s *Service) SetURL(ctx context.Context, key, url, newKey string) (*Site, e
 	return s.requestWork(ctx, key, func(site *Site) error { return site.readdress(target) })
 }
 
+// HasMovedTo reports whether the site has come from another host to that of an address, so that its key may not tell.
+func (s *Site) HasMovedTo(url string) bool {
+	if s.FirstURL == "" {
+		return false
+	}
+	typed, err := urls.ParseTyped(url)
+	return err == nil && urls.BareHost(typed.URL) == urls.BareHost(s.URL)
+}
+
 // mayBePrivate decides [Site.Private] for a new address. Where a public site redirects to is that site's choice, not the user's.
 func (s *Service) mayBePrivate(ctx context.Context, site *Site, url string) (bool, error) {
 	if urls.Host(url) == urls.Host(site.URL) {

@@ -55,7 +55,11 @@ func (a *app) siteAddCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		site, err := svc.Add(command.Context(), f.site, args[0], chosen)
+		key := f.site
+		if key == "" {
+			key = keyAfterMove(command.Context(), svc, args[0])
+		}
+		site, err := svc.Add(command.Context(), key, args[0], chosen)
 		if errors.Is(err, service.ErrExists) {
 			return fmt.Errorf(`%w; "sitewalk site set" changes its settings, and with --url its address`, err)
 		} else if err != nil {
@@ -106,10 +110,25 @@ func addedSite(ctx context.Context, svc *service.Service, name string) (*service
 	if key, notURL := sitewalk.SiteKey(name); errors.Is(err, storage.ErrNotFound) && notURL == nil {
 		site, err = svc.Site(ctx, key)
 	}
+	if errors.Is(err, storage.ErrNotFound) {
+		if key := keyAfterMove(ctx, svc, name); key != "" {
+			site, err = svc.Site(ctx, key)
+		}
+	}
 	if err != nil {
 		return nil, hint(err, "site list")
 	}
 	return site, nil
+}
+
+// keyAfterMove returns the key of the site that has moved to a URL's host, or "".
+func keyAfterMove(ctx context.Context, svc *service.Service, url string) string {
+	for site, err := range svc.Sites(ctx, "") {
+		if err == nil && site.HasMovedTo(url) { // The caller's next use of the store reports an error.
+			return site.Key
+		}
+	}
+	return ""
 }
 
 func (a *app) siteSetCommand() *cobra.Command {

@@ -39,3 +39,12 @@ func TestSiteSetTakesAnotherHostAndPatterns(t *testing.T) {
 	}
 	wantExit(t, "site crawl 127.0.0.1:1", exitFailed, "not found")
 }
+
+func TestASiteThatHasMovedIsKnownByItsNewHost(t *testing.T) {
+	url := serve(t, new(editable).set("<title>A page</title>"))
+	succeed(t, "crawl "+url)
+	succeed(t, "site add "+url)
+	wantText(t, succeed(t, "site set "+url+" --url 127.0.0.1:1"), strings.TrimPrefix(url, "http://")+": audit")
+	wantText(t, succeed(t, "site crawl http://127.0.0.1:1/"), strings.TrimPrefix(url, "http://"))
+	wantExit(t, "site add 127.0.0.1:1", exitFailed, "already added")
+}

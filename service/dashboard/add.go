@@ -86,7 +86,7 @@ func (v *visit) add(p *addPage, url string, settings service.Settings) (added *s
 		key = p.Site.Key
 	} else {
 		// The scope is not asked for a key twice, as it may count the first against a plan.
-		added, err = v.findAdded(func(other *service.Site) bool { return hasMovedTo(other, url) || wasJustAdded(other, url, settings) })
+		added, err = v.findAdded(func(other *service.Site) bool { return other.HasMovedTo(url) || wasJustAdded(other, url, settings) })
 		if added != nil || err != nil {
 			return added, wasJustAdded(added, url, settings), err
 		}
@@ -112,11 +112,6 @@ func wasJustAdded(added *service.Site, url string, settings service.Settings) bo
 	has, _ := json.Marshal(added.Settings) // They are plain data, and are compared as they are stored.
 	asked, _ := json.Marshal(settings)
 	return bytes.Equal(has, asked)
-}
-
-// hasMovedTo reports whether a site has come from another host to a URL's, so that its key does not tell.
-func hasMovedTo(added *service.Site, url string) bool {
-	return added.FirstURL != "" && urls.BareHost(added.URL) == urls.BareHost(url)
 }
 
 func (p *addPage) noteExisting(added *service.Site, url string) {

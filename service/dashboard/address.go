@@ -56,7 +56,7 @@ func (v *visit) checkMove(p *addressPage) (newKey string, err error) {
 	if url == "" || urls.BareHost(url) == urls.BareHost(added.URL) {
 		return "", nil
 	}
-	other, err := v.findAdded(func(other *service.Site) bool { return hasMovedTo(other, url) })
+	other, err := v.findAdded(func(other *service.Site) bool { return other.HasMovedTo(url) })
 	if other != nil && other.Key != added.Key {
 		p.noteTaken(other.Key)
 	}

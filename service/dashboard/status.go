@@ -87,7 +87,7 @@ func (s *site) explain(reason service.Reason, problem string) string {
 func crawlStatus(crawl *storage.Crawl) status {
 	switch {
 	case crawl.State == storage.CrawlFailed:
-		return newStatus("Failed", look.Error, "The start page did not load: "+look.Quote(crawl.Error))
+		return newStatus("Failed", look.Error, "The start page did not load.")
 	case !crawl.State.Ended():
 		return newStatus("Unfinished", look.Unknown, "It is running elsewhere, or was interrupted.")
 	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):

@@ -9,7 +9,7 @@ import (
 )
 
 func TestTheWeeklyReadKeepsToTheSitesExclusions(t *testing.T) {
-	routes := testsite.Routes{"/": testsite.Links("/open", "/private"), "/open": testsite.HTML("Open"), "/private": testsite.HTML("Private")}
+	routes := testsite.Routes{"/": testsite.Links("/open", "/private"), "/open": testsite.HTML("Open"), "/private": testsite.HTML("Ours")}
 	scenario(t, routes, func(w *world) {
 		w.add(shop, service.Settings{Options: sitewalk.Options{Exclude: []string{"/private"}}})
 		w.runDaily(1)

@@ -153,7 +153,7 @@ func (p *ownershipPage) Status() status {
 	case verify.ProofRevoked:
 		return status{Label: "Taken back", Tone: look.Off, Detail: "Its record is void. To prove " + proof.Domain + " again, start below."}
 	case verify.ProofDamaged:
-		return status{Label: "Damaged", Tone: look.Error, Detail: "The stored proof cannot be read. Prove " + proof.Domain + " again below."}
+		return status{Label: "Damaged", Tone: look.Error, Detail: "The stored proof cannot be read. Prove it again below."}
 	}
 	return status{Label: "Not proved", Tone: look.Off, Detail: "Show that " + proof.Domain + " is yours in one of the two ways below."}
 }

@@ -155,7 +155,8 @@ func TestFieldsAreTriedAddedChangedAndRemoved(t *testing.T) {
 	f := newFixture(t, hatShop(3), Config{}).crawled(shop)
 	empty := f.page(address("fields", shop)).says("no fields yet")
 	for kind, expr := range map[string]string{"css": ".price", "xpath": "//p", "regex": `price>(.*?)<`} {
-		empty.sendWith("Save", "kind", kind, "expr", expr, "action", "preview").says("Found in 3 of 5 pages", "/hats/002 £12", "no fields yet")
+		empty.sendWith("Save", "kind", kind, "expr", expr, "action", "preview").
+			says("Found in 3 of 5 pages", "/hats/002 £12", "no fields yet")
 	}
 	empty.sendWith("Save", "kind", "jsonld", "expr", "Product.sku", "action", "preview").says("Nothing matches")
 	empty.sendWith("Save", "name", "price", "expr", "p[class").refused("The '[' at character 2 is not closed.")

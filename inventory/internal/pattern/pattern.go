@@ -8,7 +8,6 @@ package pattern
 import (
 	"bytes"
 	"errors"
-	"io"
 	"iter"
 	"math/bits"
 	"regexp"
@@ -98,21 +97,28 @@ func (p *Pattern) All(text []byte) iter.Seq[[]int] {
 	return p.all(text, (*regexp.Regexp).FindSubmatchIndex)
 }
 
-// AllMetered is [Pattern.All] that calls read whenever package regexp reads a character, which may be many times over.
-// That can panic to end the search.
-func (p *Pattern) AllMetered(text []byte, read func()) iter.Seq[[]int] {
+// AllMetered is [Pattern.All] that tells read, in batches, how many characters package regexp reads. That may be the whole
+// text for each match, and read can panic to end the search.
+func (p *Pattern) AllMetered(text []byte, read func(characters int)) iter.Seq[[]int] {
+	m := &meter{read: read}
 	return p.all(text, func(expr *regexp.Regexp, text []byte) []int {
-		return expr.FindReaderSubmatchIndex(meter{bytes.NewReader(text), read})
+		m.text.Reset(text)
+		return expr.FindReaderSubmatchIndex(m)
 	})
 }
 
+const meterBatch = 64
+
 type meter struct {
-	text io.RuneReader
-	read func()
+	text  bytes.Reader
+	count int
+	read  func(characters int)
 }
 
-func (m meter) ReadRune() (r rune, size int, err error) {
-	m.read()
+func (m *meter) ReadRune() (r rune, size int, err error) {
+	if m.count++; m.count%meterBatch == 0 {
+		m.read(meterBatch)
+	}
 	return m.text.ReadRune()
 }
 

@@ -100,7 +100,7 @@ func Regex(expr string) (Selector, error) {
 	steps := 1 + sought.Size()/instructionsPerStep
 	return func(page *Page, b *budget) iter.Seq[string] {
 		return func(yield func(string) bool) {
-			for match := range sought.AllMetered(page.source, func() { b.spend(steps) }) {
+			for match := range sought.AllMetered(page.source, func(characters int) { b.spend(steps * characters) }) {
 				if !yield(captured(page.source, match)) {
 					return
 				}

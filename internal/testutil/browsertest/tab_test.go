@@ -106,7 +106,7 @@ func faultIn(event any, address string) string {
 	case *runtime.EventConsoleAPICalled:
 		return "the page wrote to the console"
 	case *log.EventEntryAdded:
-		if event.Entry.Source == log.SourceNetwork && strings.Contains(event.Entry.Text, "status of 422") {
+		if event.Entry.Source == log.EntrySourceNetwork && strings.Contains(event.Entry.Text, "status of 422") {
 			return "" // That is how a form is refused.
 		}
 		return "the browser logged: " + event.Entry.Text

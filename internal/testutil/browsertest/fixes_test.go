@@ -47,7 +47,7 @@ func TestTrackingAndWaivingByKeyboardOnAPhone(t *testing.T) {
 	b.Counts("#open", 0)
 
 	activate(b, "#close")
-	awaitFitting("#closed", "At /a and /b")
+	awaitFitting("#closed", "At /b and /a")
 	activate(b, "#waivers button")
 	awaitFitting("main", "The waiver is taken back")
 	b.Counts("#waivers", 0)

@@ -45,7 +45,8 @@ type packedPart struct {
 	Name string `json:"name"`
 	// URLs has a bit for each of the data's URLs, the lowest first, which is set if it is in the part.
 	URLs []byte `json:"urls"`
-	// Command lists its findings.
+	// Flag chooses it in a command, and Command lists its findings.
+	Flag    string `json:"flag"`
 	Command string `json:"command,omitempty"`
 
 	has func(url string) bool
@@ -92,7 +93,8 @@ func (v *view) loadBreakdown(ctx context.Context, s *site) error {
 }
 
 func (s *site) addPart(packed packedPart, pattern string, health audit.Health) part {
-	packed.Command = s.commands.onCrawl("findings --" + packed.Kind + " " + listing.ShellWord(packed.Name))
+	packed.Flag = "--" + packed.Kind + " " + listing.ShellWord(packed.Name)
+	packed.Command = s.commands.onCrawl("findings " + packed.Flag)
 	packed.Name = look.Quote(packed.Name)
 	s.parts = append(s.parts, packed)
 	return part{

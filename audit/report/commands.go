@@ -55,7 +55,7 @@ type packedCommands struct {
 func packCommands(s *site) packedCommands {
 	packed := packedCommands{Findings: s.commands.onPart("export findings"), Pages: s.commands.onPart("export pages")}
 	if s.commands.crawl != "" && s.crawl.Preview == nil { // A fix follows a site at its own address.
-		packed.FixFlags = "--reach shown" + s.commands.crawl
+		packed.FixFlags = "--reach shown" + s.commands.part + s.commands.crawl
 	}
 	return packed
 }

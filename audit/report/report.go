@@ -44,7 +44,8 @@ type Options struct {
 	BackURL string
 	// Links go beside that one. Default: none.
 	Links []Link
-	// FixURL, with a cause's ID appended, is where to open a fix. Default: the report gives the command.
+	// FixURL, with a cause's ID appended, is where to open a fix. If the reader has chosen a part of the site, the parameter
+	// template or segment names it. Default: the report gives the command.
 	FixURL string
 	// PageURL, with a page's escaped URL appended, is where to learn more of that page. Default: no link.
 	PageURL string

@@ -158,9 +158,9 @@ func (v *visit) inTurn(store storage.Storage, s *site, q reportQuery, write func
 }
 
 func (q reportQuery) addLinks(options *report.Options, crawl *archive.Crawl) {
-	whole := reportQuery{key: q.key, crawl: q.crawl}
+	whole, part := reportQuery{key: q.key, crawl: q.crawl}, reportQuery{key: q.key, crawl: q.crawl, filter: q.filter}
 	options.BackURL = address("site", q.key)
-	options.FixURL = whole.address("fix") + "&id="
+	options.FixURL = part.address("fix") + "&id="
 	options.PageURL = whole.address("page") + "&url="
 	add := func(text, url string) { options.Links = append(options.Links, report.Link{Text: text, URL: url}) }
 	if assess.IsSuspect(&crawl.Crawl) && assess.CheckAcceptable(&crawl.Crawl) == nil {

@@ -62,9 +62,11 @@ function unfold(details) {
   details.dispatchEvent(new Event("fill"));
 }
 
-// howToTrack links to the host's page for it, or else gives the command.
-function howToTrack(cause) {
-  const page = serviceLink("fix", cause.id, "Track this fix");
+// howToTrack links to the host's page for it, or else gives the command. Either keeps to the part that the cause is narrowed to.
+function howToTrack({ id, part }) {
+  const page = serviceLink("fix", id, "Track this fix");
+  if (page && part) page.search += `${page.search && "&"}${part.kind}=${encodeURIComponent(part.name)}`;
   if (page) return el("p", "command", page);
-  return data.commands.fixFlags && el("p", "command", "To track the fix: ", el("code", "", `sitewalk fix open ${cause.id} ${data.commands.fixFlags}`));
+  const command = ["sitewalk fix open", id, part?.flag, data.commands.fixFlags].filter(Boolean).join(" ");
+  return data.commands.fixFlags && el("p", "command", "To track the fix: ", el("code", "", command));
 }

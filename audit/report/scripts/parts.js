@@ -1,8 +1,8 @@
 // The filter by template or segment. One choice narrows both the causes and the page table.
 
-const parts = (data.parts ?? []).map(({ kind, name, urls, command }) => {
+const parts = (data.parts ?? []).map(({ urls, ...part }) => {
   const bits = atob(urls);
-  return { kind, name, command, has: (index) => (bits.charCodeAt(index >> 3) >> (index & 7) & 1) === 1 };
+  return { ...part, has: (index) => (bits.charCodeAt(index >> 3) >> (index & 7) & 1) === 1 };
 });
 
 // narrowed returns a cause as it is with only its findings in a part.
@@ -10,7 +10,7 @@ function narrowed(cause, part) {
   const hits = cause.hits.filter((_, i) => part.has(cause.hits[i - i % 2]));
   const urls = new Set(hits.filter((_, i) => i % 2 === 0));
   const fresh = hits.filter((note, i) => i % 2 === 1 && data.notes.isNew[note] === 1);
-  return { ...cause, hits, n: hits.length / 2, urls: urls.size, new: fresh.length };
+  return { ...cause, part, hits, n: hits.length / 2, urls: urls.size, new: fresh.length };
 }
 
 // narrowGroup draws a group again for a part, or for the whole site if that is undefined. It returns the causes that it then has.

@@ -109,10 +109,10 @@ func doubleClicksEndWell(browser context.Context, t *testing.T) {
 	leaveBy(b, twice)
 	b.Await(shown("#status", "Complete"))
 
-	leaveBy(b, `location = "` + root + `?q=` + url.QueryEscape(host+"/caf%C3%A9.html#menu") + `"`)
+	leaveBy(b, `location = "`+root+`?q=`+url.QueryEscape(host+"/caf%C3%A9.html#menu")+`"`)
 	b.Await(shown(".sites", host))
 
-	leaveBy(b, `location = "` + root + `remove?key=` + host + `"`)
+	leaveBy(b, `location = "`+root+`remove?key=`+host+`"`)
 	b.Await(shown("#remove-title", host))
 	b.Press(`[name="confirm"]`, " ")
 	leaveBy(b, twice)

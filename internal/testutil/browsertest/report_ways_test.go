@@ -14,6 +14,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/report"
 	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
+	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/service"
 )
 
@@ -26,6 +27,7 @@ func TestWaysThroughAReport(t *testing.T) {
 		"a logo gets a ground that it shows on":      logoGetsItsGround,
 		"a logo is uploaded, and the report has it":  uploadedLogoIsInTheReport,
 		"the dialog leads to the dashboard and back": dialogLeadsToTheDashboard,
+		"a fix keeps to the part that is chosen":     fixKeepsToTheChosenPart,
 	} {
 		t.Run(name, func(t *testing.T) { test(browser, t) })
 	}
@@ -161,4 +163,20 @@ func dialogLeadsToTheDashboard(browser context.Context, t *testing.T) {
 	b.Do(chromedp.Evaluate[chromedp.Void](`setTimeout(() => history.back())`))
 	b.Await(`document.querySelector("dialog")?.open`)
 	b.Shows("dialog", "/café.html")
+}
+
+func fixKeepsToTheChosenPart(browser context.Context, t *testing.T) {
+	f := oddlyNamedPages(t)
+	_, err := segment.Add(t.Context(), f.store, shop, segment.Segment{Name: "News & views", Patterns: []string{"/blog/"}})
+	must(t, err)
+	narrow := func(b Tab) Tab {
+		enter(b, "#fix [data-parts]", b.Value(`document.querySelector("optgroup[label=Segments] option").value`))
+		unfoldAll(b)
+		return b
+	}
+	narrow(openReport(browser, f, desktop)).Shows("#fix .command", " --segment 'News & views' --reach shown --site shop.example --crawl 1")
+	b := narrow(dashboardAt(browser, f, "report"))
+	b.Press("#fix .command a", kb.Enter)
+	b.Await(`location.pathname.endsWith("/fix")`)
+	b.Shows("main", `only the findings in the segment "News & views"`)
 }

@@ -75,9 +75,8 @@ func checkMixedContent(p *Pass, page *Page) {
 	check := func(kind storage.ResourceKind, url string) {
 		if strings.HasPrefix(url, "http://") {
 			host := urls.Host(url)
-			p.Report(Fault{
-				Message: "Loads files from " + host + " over HTTP", Evidence: fmt.Sprintf("the %s %s", kind, url), Subject: host, Cause: host,
-			})
+			use := fmt.Sprintf("the %s %s", kind, url)
+			p.Report(Fault{Message: "Loads files from " + host + " over HTTP", Evidence: use, Use: use, Subject: host, Cause: host})
 		}
 	}
 	for _, resource := range page.Details.Resources {
@@ -86,6 +85,8 @@ func checkMixedContent(p *Pass, page *Page) {
 	for _, image := range page.Details.Images {
 		if !image.Unloaded {
 			check(storage.ResourceImage, image.URL)
+		}
+		if !image.Unloaded && image.LazyURL != image.URL {
 			check(storage.ResourceImage, image.LazyURL)
 		}
 	}
@@ -102,10 +103,12 @@ func checkInsecureLinks(p *Pass, page *Page, link *Link) {
 	switch {
 	case !isInsecure(page, link) || link.Target.Fails():
 	case link.Internal:
-		p.Report(Fault{Message: "Links to " + link.URL + " over HTTP", Evidence: describeLink(link), Subject: link.URL, Cause: link.URL})
+		use := describeLink(link)
+		p.Report(Fault{Message: "Links to " + link.URL + " over HTTP", Evidence: use, Use: use, Subject: link.URL, Cause: link.URL})
 	case isExposed(link.URL): // The other site may have no HTTPS to link to.
+		use := describeLink(link)
 		p.Report(Fault{
-			Message: "Links to other sites over HTTP", Evidence: describeLink(link) + " leads to " + link.URL,
+			Message: "Links to other sites over HTTP", Evidence: use + " leads to " + link.URL, Use: use + " to " + link.URL,
 			Subject: otherSites, Cause: otherSites, Severity: Notice,
 		})
 	}

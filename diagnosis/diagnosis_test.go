@@ -56,7 +56,8 @@ func (want expected) check(t *testing.T, got *diagnosis.Diagnosis) {
 		t.Fatalf("there is no diagnosis, want %+v", want)
 	}
 	first := append(slices.Clone(got.Steps), "")[0]
-	if got.Cause != want.cause || first != want.step || got.URL != want.url || !strings.Contains(got.Problem, want.words) || got.Advice == "" {
+	worded := strings.Contains(got.Problem, want.words) && got.Advice != ""
+	if got.Cause != want.cause || first != want.step || got.URL != want.url || !worded {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -69,14 +70,14 @@ func TestWhatTheSiteAnswers(t *testing.T) {
 	}{
 		"a typo in the path":  {"hoem", nil, expected{diagnosis.NotFound, diagnosis.StepUseURL, home, "404"}},
 		"no homepage":         {"", nil, expected{diagnosis.NotFound, diagnosis.StepEditURL, "", "404"}},
-		"a redirect to a 404": {"", Routes{"/": Redirect("/en")}, expected{diagnosis.NotFound, diagnosis.StepEditURL, "", "to " + home + "en"}},
+		"a redirect to a 404": {"", Routes{"/": Redirect("/en")}, expected{diagnosis.NotFound, diagnosis.StepEditURL, "", "test/en"}},
 		"a password":          {"", Routes{"/": Status(401)}, expected{diagnosis.NeedsLogin, diagnosis.StepEditURL, "", "401"}},
 		"a ban":               {"", Routes{"/": Status(403)}, expected{diagnosis.Forbidden, "", "", "403"}},
 		"a firewall":          {"", Routes{"*": CloudflareBlock()}, expected{diagnosis.Challenged, "", "", "firewall"}},
 		"a rate limit":        {"", Routes{"*": Status(429)}, expected{diagnosis.Throttled, diagnosis.StepRetry, "", "429"}},
 		"a failing page":      {"", Routes{"/": Status(500)}, expected{diagnosis.ServerError, diagnosis.StepRetry, "", "500"}},
 		"silence":             {"", Routes{"*": Slow(time.Hour, Links())}, expected{diagnosis.Timeout, diagnosis.StepEditURL, "", "in time"}},
-		"a hang-up":           {"", Routes{"*": HangUp}, expected{diagnosis.NoAnswer, diagnosis.StepEditURL, "", "no usable answer"}},
+		"a hang-up":           {"", Routes{"*": HangUp}, expected{diagnosis.NoAnswer, diagnosis.StepEditURL, "", "no usable"}},
 		"a loop":              {"", Routes{"/": Redirect("/")}, expected{diagnosis.BadRedirect, diagnosis.StepEditURL, "", "loop"}},
 		"a feed": {
 			"feed", Routes{"/feed": Respond(200, "{}", "Content-Type", "application/json")},

@@ -34,7 +34,8 @@ func TestSiteSetTakesAnotherHostAndPatterns(t *testing.T) {
 	t.Chdir(t.TempDir())
 	succeed(t, "site add 127.0.0.1:1 --exclude /basket")
 	site := decode[service.Site](t, succeed(t, "site set 127.0.0.1:1 --json --url 127.0.0.1:2 --exclude= --include /shop/"))[0]
-	if options := site.Settings.Options; site.Key != "127.0.0.1:2" || !site.Private || len(options.Exclude) != 0 || len(options.Include) != 1 {
+	options := site.Settings.Options
+	if site.Key != "127.0.0.1:2" || !site.Private || len(options.Exclude) != 0 || len(options.Include) != 1 {
 		t.Errorf("it is %+v", site)
 	}
 	wantExit(t, "site crawl 127.0.0.1:1", exitFailed, "not found")

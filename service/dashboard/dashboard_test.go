@@ -76,7 +76,7 @@ func TestEveryLinkWorksUnderAnyPrefix(t *testing.T) {
 			f, mux := *f, http.NewServeMux()
 			mux.Handle(mount.pattern, mount.handler)
 			f.t, f.handler = t, mux
-			seen := map[string]bool{mount.prefix: true}
+			seen, visits := map[string]bool{mount.prefix: true}, map[string]int{}
 			for queue := []string{mount.prefix}; len(queue) > 0; queue = queue[1:] {
 				page := f.page(queue[0])
 				for _, link := range append(page.all("a"), page.all("form")...) {
@@ -88,7 +88,10 @@ func TestEveryLinkWorksUnderAnyPrefix(t *testing.T) {
 					if !strings.HasPrefix(target, mount.prefix) {
 						t.Errorf("%s leads to %s", page.from, target)
 					}
-					if !seen[target] && link.Data == "a" {
+					// Every finding and every URL has a page, so only one mount follows all the links.
+					route, _, _ := strings.Cut(target, "?")
+					if !seen[target] && link.Data == "a" && (mount.prefix == "/" || visits[route] < 5) {
+						visits[route]++
 						seen[target] = true
 						queue = append(queue, target)
 					}

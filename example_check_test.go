@@ -37,5 +37,5 @@ func Example_checkAssets() {
 	fmt.Println(crawl.Checked(storage.CheckAssets).Alive, "are alive")
 	// Output:
 	// /images/touring.jpg 404 on /shop/touring-bike
-	// 4 are alive
+	// 6 are alive
 }

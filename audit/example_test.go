@@ -28,10 +28,11 @@ func Example() {
 		}
 	}
 	// Output:
-	// 18  Links to /delivery-and-returns, which answers HTTP 404 Not Found, in the footer of every page
+	// 20  Links to /delivery-and-returns, which answers HTTP 404 Not Found, in the footer of every page
 	//  2  /hire redirects in a loop
 	//  1  Has no title
 	//  1  Links to /guides/choosing-tyres, which answers HTTP 404 Not Found
+	//  1  Has almost no text until JavaScript runs
 }
 
 // A rule of your own runs beside the built-in ones.
@@ -111,5 +112,5 @@ func ExampleWaive() {
 	were, _ := before.Count(audit.Error)
 	are, _ := after.Count(audit.Error)
 	fmt.Println(were, "errors, and now", are)
-	// Output: 22 errors, and now 2
+	// Output: 25 errors, and now 3
 }

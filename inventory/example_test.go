@@ -85,7 +85,7 @@ func ExampleInventory_Topics() {
 	}
 	// Output:
 	// Our bicycles: 5 pages
-	// The new wheel jig: 3 pages
+	// A tandem from 1938: 4 pages
 	// Guides: 3 pages
 	// Spring service offer: 2 pages
 }
@@ -131,5 +131,5 @@ func ExampleInventory_ContentSince() {
 		}
 	}
 	fmt.Println(len(index), "pages as of crawl", crawl.ID)
-	// Output: 18 pages as of crawl 1
+	// Output: 20 pages as of crawl 1
 }

@@ -58,5 +58,5 @@ func ExamplePipeline_Run() {
 		log.Fatal(err)
 	}
 	fmt.Println(result.Audit.Causes[0].Rule, result.Embedding.Pages)
-	// Output: link.broken 18
+	// Output: link.broken 20
 }

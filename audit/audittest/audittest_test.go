@@ -49,6 +49,9 @@ func TestTheDemosPlantedFaultsAreAllFound(t *testing.T) {
 	findings := slices.Collect(audittest.Handler(t, url, demo.Handler(), config).Findings())
 	for _, fault := range demo.Faults {
 		for _, want := range fault.Findings {
+			if want.Rule == "outside.broken" {
+				continue // A handler has no other site to link to.
+			}
 			if !slices.ContainsFunc(findings, func(f audit.Finding) bool { return f.Rule == want.Rule && f.URL == url+want.Path }) {
 				t.Errorf("%s: there is no %s at %s", fault.Description, want.Rule, want.Path)
 			}

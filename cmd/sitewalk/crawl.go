@@ -16,7 +16,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/urllist"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
-	"github.com/sitewalk-go/sitewalk/internal/demo"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -88,52 +87,39 @@ func (a *app) crawlCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) demoCommand() *cobra.Command {
-	job := crawlJob{visitFlags: visitFlags{site: "demo"}, quiet: true}
-	job.options.Check = []storage.Check{storage.CheckAssets, storage.CheckOutside} // The site names no other host.
-	command := newCommand("demo", "Crawl and audit a small built-in site with known faults; needs no network")
-	command.RunE = func(command *cobra.Command, _ []string) (err error) {
-		site, err := demo.Start(command.Context())
-		if err != nil {
-			return err
-		}
-		defer func() { err = cmp.Or(err, site.Close()) }()
-		fmt.Fprintf(a.stderr, "Serving a bicycle shop's site at %s with these faults:\n", site.URL)
-		for _, fault := range demo.Faults {
-			fmt.Fprintln(a.stderr, "  -", fault.Description)
-		}
-		fmt.Fprintln(a.stderr)
-		job.url = site.URL
-		return a.crawl(command.Context(), job)
+func (a *app) crawl(ctx context.Context, job crawlJob) error {
+	store, config, err := a.prepareCrawl(ctx, &job)
+	if err != nil {
+		return err
 	}
-	command.Flags().StringVar(&job.db, "db", database.InMemory, "a database to keep the crawl in: a `file` or a postgres:// URL")
-	job.audit.add(command)
-	return command
+	return a.runCrawl(ctx, store, job, config)
 }
 
-func (a *app) crawl(ctx context.Context, job crawlJob) error {
-	// Validate first, so that a mistake leaves no database behind.
+// prepareCrawl validates a job before it opens the database, so that a mistake leaves none behind.
+func (a *app) prepareCrawl(ctx context.Context, job *crawlJob) (store storage.Storage, config verify.Config, err error) {
 	if err := job.defaultSite(job.url); err != nil {
-		return err
+		return nil, config, err
 	}
-	config, err := job.config()
+	config, err = job.config()
 	if err = cmp.Or(err, job.audit.check(job.db)); err != nil {
-		return err
+		return nil, config, err
 	}
 	crawler, err := sitewalk.New(memory.New(), config.Options)
 	if err == nil {
 		err = crawler.Validate(job.site, job.url)
 	}
 	if err != nil {
-		return err
+		return nil, config, err
 	}
-	store, err := a.admit(ctx, &job.visitFlags, job.databaseOptions(), &config)
+	store, err = a.admit(ctx, &job.visitFlags, job.databaseOptions(), &config)
 	if err != nil {
-		return err
+		return nil, config, err
 	}
-	if err := job.audit.checkBaseline(ctx, store, job.site); err != nil {
-		return err
-	}
+	return store, config, job.audit.checkBaseline(ctx, store, job.site)
+}
+
+// runCrawl crawls, audits and prints the result.
+func (a *app) runCrawl(ctx context.Context, store storage.Storage, job crawlJob, config verify.Config) error {
 	started := time.Now()
 	crawl, err := a.fetch(ctx, store, job, config)
 	if crawl == nil || !crawl.State.Ended() {

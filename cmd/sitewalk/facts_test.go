@@ -12,19 +12,19 @@ import (
 func TestCommandsDescribeTheSite(t *testing.T) {
 	succeed(t, "crawl "+serve(t, demo.Handler()))
 	for line, wants := range map[string][]string{
-		"facts":                                 {"18 pages", "Sections", "/shop/", "Languages"},
-		"pages --limit 2":                       {"SCORE", "and 16 more"},
+		"facts":                                 {"20 pages", "Sections", "/shop/", "Languages"},
+		"pages --limit 2":                       {"SCORE", "and 18 more"},
 		"orphans":                               {"No link from any page that was read: 1 page", "found by sitemap"},
 		"page /":                                {"Outcome", "\n# "},
 		"page /delivery-and-returns":            {"broken (404)"},
 		"links /":                               {"links on /", "broken (404)"},
-		"links /delivery-and-returns --inbound": {"from 18 pages to"},
+		"links /delivery-and-returns --inbound": {"from 23 pages to"},
 		"anchors /shop/":                        {"/shop/ has ", "in content"},
 	} {
 		wantText(t, succeed(t, line), wants...)
 	}
 	if list := decode[inventory.PageList](t, succeed(t, "pages --json --order depth --limit 3"))[0]; len(list.Pages) != 3 ||
-		*list.Pages[0].Depth != 0 || list.Total != 18 {
+		*list.Pages[0].Depth != 0 || list.Total != 20 {
 		t.Errorf("the pages are %+v", list)
 	}
 	if facts := decode[inventory.FactSheet](t, succeed(t, "facts --json --kind language"))[0].Facts; len(facts) != 1 {

@@ -76,9 +76,9 @@ func serve(t *testing.T, handler http.Handler) string {
 
 func TestDemoFindsItsFaultsAndLeavesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
-	wantText(t, succeed(t, "demo"), "Crawl 1 of demo: 18 pages", "2 redirected, 3 broken, 1 not HTML, 1 disallowed", "14 URLs in 1 file",
-		"3 targets, linked from 18 pages",
-		"- Links to /delivery-and-returns, which answers HTTP 404 Not Found, in the footer of every page (/shop/ and 17 more)\n",
+	wantText(t, succeed(t, "demo"), "Crawl 2 of demo: 20 pages", "2 redirected, 3 broken, 1 not HTML, 1 disallowed", "16 URLs in 1 file",
+		"3 targets, linked from 20 pages",
+		"- Links to /delivery-and-returns, which answers HTTP 404 Not Found, in the footer of every page (/guides/ and 19 more)",
 		"Redirect chains  1\n", "Orphans          1 page, unless linked from a URL that was disallowed", "2 pages in 1 group", "5  ■■■ 1\n")
 	if files, _ := os.ReadDir("."); len(files) > 0 {
 		t.Errorf("it left %v", files)
@@ -96,7 +96,7 @@ func TestExport(t *testing.T) {
 		"depth inbound outbound broken_links link_score duplicate_group")
 	for _, want := range []string{
 		`"/shop/"|"/shop/"|"ok"|""|200|0|"Our bicycles | Millrace Cycles"|"Two steel bicycles, ` +
-			`built to order in four sizes."|"Our bicycles"|true|36|true|1|17|9|["/delivery-and-returns"]|100|null`,
+			`built to order in four sizes."|"Our bicycles"|true|36|true|1|19|9|["/delivery-and-returns"]|100|null`,
 		`"/servicing"|"/repairs/"|"redirect"|""|301|2|""|""|""|false|0|false|null|null|null|[]|null|null`,
 	} {
 		var got []string
@@ -108,7 +108,7 @@ func TestExport(t *testing.T) {
 		}
 	}
 	table, err := csv.NewReader(strings.NewReader(succeed(t, "export pages --format csv"))).ReadAll()
-	if err != nil || len(table) != len(rows)+1 || len(rows) != 25 || !slices.Equal(table[0][:len(columns)], columns) {
+	if err != nil || len(table) != len(rows)+1 || len(rows) != 32 || !slices.Equal(table[0][:len(columns)], columns) {
 		t.Errorf("CSV has %d rows against %d, error %v", len(table), len(rows), err)
 	}
 	wantText(t, strings.ReplaceAll(succeed(t, "export links --format csv"), url, ""),
@@ -130,13 +130,13 @@ func TestASitesTextStaysText(t *testing.T) {
 func TestHistory(t *testing.T) {
 	url := serve(t, demo.Handler())
 	succeed(t, "crawl "+url)
-	wantText(t, succeed(t, "crawl "+url), "Crawl 2 of", "Unchanged        16 pages")
+	wantText(t, succeed(t, "crawl "+url), "Crawl 2 of", "Unchanged        20 pages")
 	succeed(t, "crawl "+url)
 	wantText(t, succeed(t, "crawl --max-pages 3 "+url), "Incomplete: it reached the page limit", "Orphans          unknown")
 	if code, _, _ := command(t, "", "crawl", url+"/missing", "--site", "typo"); code != exitFailed {
 		t.Errorf("a missing start page gave exit code %d", code)
 	}
-	for flags, want := range map[string]int{"": 3, "--crawl 1": 18, "--site " + url: 3} {
+	for flags, want := range map[string]int{"": 3, "--crawl 1": 23, "--site " + url: 3} {
 		if got := strings.Count(succeed(t, "export pages "+flags), `"outcome":"ok"`); got != want {
 			t.Errorf("export pages %s has %d pages, want %d", flags, got, want)
 		}

@@ -12,7 +12,7 @@ import (
 
 func TestTopicsListsTheMapAndOneTopic(t *testing.T) {
 	succeed(t, "crawl "+serve(t, demo.Handler()))
-	wantText(t, succeed(t, "topics"), "Our bicycles", "/shop/\n", "among 17 indexable pages")
+	wantText(t, succeed(t, "topics"), "Our bicycles", "/shop/\n", "among 19 indexable pages")
 	topics := decode[inventory.TopicMap](t, succeed(t, "topics --json"))[0].Topics
 	if one := decode[inventory.Topic](t, succeed(t, "topics --topic 2 --json"))[0]; one.ID != 2 || one.Label != topics[1].Label {
 		t.Errorf("topic 2 is %d %q, want %q", one.ID, one.Label, topics[1].Label)

@@ -23,6 +23,6 @@ func TestContract(t *testing.T) {
 func Example() {
 	main()
 	// Output:
-	// crawl 1: 18 pages, 0 of them reused
-	// crawl 2: 18 pages, 16 of them reused
+	// crawl 1: 23 pages, 0 of them reused
+	// crawl 2: 23 pages, 20 of them reused
 }

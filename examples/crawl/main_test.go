@@ -10,7 +10,7 @@ func TestWithoutAURLItCrawlsTheDemoSite(t *testing.T) {
 	if err := run(t.Context(), &out, nil); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"/hire  redirect_loop\n", "18 pages, 3 broken link targets, 2 near-duplicates; complete: true\n"} {
+	for _, want := range []string{"/hire  redirect_loop\n", "23 pages, 3 broken link targets, 2 near-duplicates; complete: true\n"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the output lacks %q:\n%s", want, &out)
 		}

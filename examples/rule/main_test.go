@@ -11,7 +11,7 @@ func TestOwnRulesRunBesideTheBuiltInOnes(t *testing.T) {
 		t.Fatal(err)
 	}
 	for text, want := range map[string]bool{
-		"shop.no-price            3  Shows no price\n": true, "shop.not-featured        1  Is not": true, "link.broken": true,
+		"shop.no-price            1  Shows no price\n": true, "shop.not-featured        1  Is not": true, "link.broken": true,
 		"Is 5 clicks": true, "Is 4 clicks": false, "business.missing": false,
 	} {
 		if strings.Contains(out.String(), text) != want {

@@ -128,7 +128,7 @@ func answerFrom(t *testing.T, store storage.Storage) {
 
 func crawlInto(t *testing.T, store storage.Storage) {
 	ctx := t.Context()
-	again := crawlDemo(t, store, shop, 0, verify.BusinessExtractor())
+	again := crawlShop(t, store, shop, 0, verify.BusinessExtractor())
 	resumed := resume(t, store)
 	if resumed.ID != 1 || resumed.Counts.Total() != again.Counts.Total() || !resumed.Complete {
 		t.Errorf("the interrupted crawl went on as crawl %d with %+v, want 1 with %+v", resumed.ID, resumed.Counts, again.Counts)

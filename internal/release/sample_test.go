@@ -22,7 +22,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
 	"github.com/sitewalk-go/sitewalk/internal/business"
-	"github.com/sitewalk-go/sitewalk/internal/demo"
 	"github.com/sitewalk-go/sitewalk/internal/fetch/pipes"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/cruxtest"
@@ -37,7 +36,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
-// A sample has the demo site under two keys. The second has only a job that was interrupted.
+// A sample has the recorded site under two keys. The second has only a job that was interrupted.
 const (
 	shop   = "shop.example"
 	paused = "customer-17"
@@ -78,9 +77,9 @@ func writeZipped(t *testing.T, path string, content []byte) {
 	must(0, errors.Join(w.Close(), os.WriteFile(path, zipped.Bytes(), 0o644)))(t)
 }
 
-func demoWiring(t *testing.T) sitewalk.Wiring {
+func shopWiring(t *testing.T) sitewalk.Wiring {
 	site := http.NewServeMux()
-	site.Handle("/", demo.Handler())
+	site.Handle("/", recordedSite(t))
 	site.Handle("/robots.txt", testsite.Text("User-agent: *\nDisallow: /basket\nSitemap: "+home+"index.xml\n"))
 	site.Handle("/index.xml", testsite.SitemapIndex(home+"branches.xml", home+"sitemap.xml"))
 	site.Handle("/branches.xml", testsite.Text(branchSitemap))
@@ -88,7 +87,33 @@ func demoWiring(t *testing.T) sitewalk.Wiring {
 	return sitewalk.Wiring{Transport: pipes.Serve(t, site)}
 }
 
-// These have what the demo site lacks.
+// recordedSite answers as the demo did when the first samples were made. They are crawled again and resumed, so it never changes.
+func recordedSite(t *testing.T) http.HandlerFunc {
+	var answers map[string]struct {
+		Status int
+		Header map[string]string
+		Body   []byte
+	}
+	must(0, json.Unmarshal(unzip(t, "testdata/site.json.gz"), &answers))(t)
+	return func(w http.ResponseWriter, r *http.Request) {
+		answer, found := answers[r.URL.Path]
+		if !found {
+			http.NotFound(w, r)
+			return
+		}
+		for name, value := range answer.Header {
+			w.Header().Set(name, value)
+		}
+		if modified, err := http.ParseTime(answer.Header["Last-Modified"]); err == nil {
+			http.ServeContent(w, r, "", modified, bytes.NewReader(answer.Body))
+			return
+		}
+		w.WriteHeader(answer.Status)
+		_, _ = w.Write(answer.Body) // The crawler hangs up on files that are no pages.
+	}
+}
+
+// These have what the recorded site lacks.
 const (
 	branchSitemap = `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:xhtml="http://www.w3.org/1999/xhtml"><url>
 		<loc>http://shop.example/branch</loc><lastmod>2025-03-03</lastmod>` +
@@ -101,9 +126,9 @@ const (
 		<a href="/about?utm_source=a#team" rel="nofollow">About</a> <a href="https://elsewhere.example/">A friend</a></main>`
 )
 
-// crawlDemo crawls as the sample's service does, so that it resumes and reuses that one's crawls.
-func crawlDemo(t *testing.T, store storage.Storage, site string, maxText int, details sitewalk.Extractor) *archive.Crawl {
-	wiring := demoWiring(t)
+// crawlShop crawls as the sample's service does, so that it resumes and reuses that one's crawls.
+func crawlShop(t *testing.T, store storage.Storage, site string, maxText int, details sitewalk.Extractor) *archive.Crawl {
+	wiring := shopWiring(t)
 	wiring.Extractors = []sitewalk.Extractor{details}
 	crawler := must(sitewalk.New(store, sitewalk.Options{MaxTextBytes: maxText}))(t)
 	return must(crawler.With(wiring).CrawlAs(t.Context(), site, home))(t)
@@ -114,12 +139,12 @@ func resume(t *testing.T, store storage.Storage) *archive.Crawl {
 	interrupted := must(archive.New(store).Crawl(t.Context(), paused, 1))(t)
 	asked := must(storeio.Options[sitewalk.Options](&interrupted.Crawl))(t)
 	details := verify.BusinessExtractor().WithVersion(interrupted.Analyzers[business.ExtractorName])
-	return crawlDemo(t, store, paused, asked.MaxTextBytes, details)
+	return crawlShop(t, store, paused, asked.MaxTextBytes, details)
 }
 
 // fill stores some of everything.
 func fill(t *testing.T, store storage.Storage) {
-	ctx, dns, wiring := t.Context(), dnstest.Start(t), demoWiring(t)
+	ctx, dns, wiring := t.Context(), dnstest.Start(t), shopWiring(t)
 	interrupted, stop := context.WithCancel(ctx)
 	defer stop()
 	wiring.Resolver, wiring.Progress = dns.Resolver(), func(p sitewalk.Progress) {

@@ -28,7 +28,7 @@ func Example() {
 	}
 	fmt.Print(guide.Markdown())
 	// Output:
-	// sitemap.xml lists 17 pages
+	// sitemap.xml lists 19 pages
 	// # Millrace Cycles
 	//
 	// > A small workshop that repairs any bicycle and builds a few of its own.
@@ -37,7 +37,7 @@ func Example() {
 	//
 	// - [Millrace Cycles](http://localhost/): A small workshop that repairs any bicycle and builds a few of its own.
 	//
-	// ## Our bicycles
+	// ## Guides
 	//
-	// - [Our bicycles](http://localhost/shop/): Two steel bicycles, built to order in four sizes.
+	// - [Guides](http://localhost/guides/): Short guides to looking after a bicycle yourself.
 }

@@ -44,7 +44,7 @@ func TestNoPartialCrawlChangesTheTotals(t *testing.T) {
 			before := f.listedCounts()
 			add(f)
 			f.page(address("site", shop)).says("From crawl 1")
-			if after := f.listedCounts(); after != before || !strings.HasPrefix(before, "18,") {
+			if after := f.listedCounts(); after != before || !strings.HasPrefix(before, "20,") {
 				t.Errorf("the list had %s, and has %s", before, after)
 			}
 		})
@@ -62,8 +62,8 @@ func TestASuspectCrawlIsShownOnlyOnceAccepted(t *testing.T) {
 	}}, Config{}).crawled(shop)
 	closed.Store(true)
 	f.post(address("start", shop), "").follow()
-	overview := f.work().page(address("site", shop)).says("Suspect", "crawl 1 knew of 18", "From crawl 1")
-	overview.click("Search").says("18 pages of crawl 1")
+	overview := f.work().page(address("site", shop)).says("Suspect", "crawl 1 knew of 20", "From crawl 1")
+	overview.click("Search").says("20 pages of crawl 1")
 	overview.submit("Accept crawl 2 as the site", "").follow().says("From crawl 2").lacks("Suspect")
 }
 

@@ -156,7 +156,7 @@ func TestACancelledCrawlDoesNotDisplaceOneThatRanItsCourse(t *testing.T) {
 		})
 		overview := f.page(address("site", shop)).says("Cancelled", "From crawl 1")
 		overview.click("Fixes").says("What crawl 1 found")
-		overview.click("Search").says("18 pages of crawl 1")
+		overview.click("Search").says("20 pages of crawl 1")
 	}
 }
 
@@ -166,6 +166,6 @@ func TestSiteReadsAndUnfinishedCrawlsDoNotDisplaceAFullOne(t *testing.T) {
 		Site: shop, ID: 2, State: storage.CrawlFinished, Counts: storage.Counts{OK: 1}, Options: []byte(`{"profile":"site-read"}`),
 	})
 	f.record(storage.Crawl{Site: shop, ID: 3, State: storage.CrawlInterrupted, Counts: storage.Counts{OK: 1}})
-	f.page(address("site", shop)).says("From crawl 1", "Site read", "Unfinished").click("Search").says("18 pages of crawl 1")
+	f.page(address("site", shop)).says("From crawl 1", "Site read", "Unfinished").click("Search").says("20 pages of crawl 1")
 	f.get(address("report", shop) + "&crawl=3").is(http.StatusConflict).says("no report until then")
 }

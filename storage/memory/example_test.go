@@ -23,5 +23,5 @@ func ExampleNew() {
 		panic(err)
 	}
 	fmt.Println(crawl.Counts.OK, "pages,", crawl.Counts.Broken, "broken URLs")
-	// Output: 18 pages, 3 broken URLs
+	// Output: 23 pages, 3 broken URLs
 }

@@ -42,6 +42,6 @@ func ExampleOpen() {
 		}
 	}
 	// Output:
-	// crawl 1: 18 pages, 0 not modified
-	// crawl 2: 18 pages, 16 not modified
+	// crawl 1: 23 pages, 0 not modified
+	// crawl 2: 23 pages, 20 not modified
 }

@@ -98,7 +98,12 @@ type recentCrawl struct {
 // sameCrawl goes by the time too, since a site that was deleted counts its crawls from 1 again.
 func sameCrawl(a *storage.Crawl, b *archive.Crawl) bool {
 	return a.Site == b.Site && a.ID == b.ID && a.FinishedAt.Equal(b.FinishedAt) && a.Assessment.Accepted == b.Assessment.Accepted &&
-		sameChecks(a.Checks, b.Checks)
+		sameChecks(a.Checks, b.Checks) && sameAnalysis(a.Summary, b.Summary)
+}
+
+// sameAnalysis is false once [sitewalk.Reanalyze] has found other templates in a crawl.
+func sameAnalysis(a, b *storage.Summary) bool {
+	return a == nil || b == nil || slices.Equal(a.Templates, b.Templates)
 }
 
 // open returns a finished crawl, from memory if it was asked about lately.

@@ -35,3 +35,20 @@ func TestAServersRequestsShareOneReadingOfACrawl(t *testing.T) {
 		t.Errorf("an unknown check gave %v", err)
 	}
 }
+
+func TestACrawlWithOtherTemplatesIsReadAgain(t *testing.T) {
+	f := newFixture(t, memory.New())
+	crawl := f.crawl(listed{"/a": "bell"}.routes())
+	earlier, err := archive.New(f.store).Crawl(t.Context(), crawl.Site, crawl.ID)
+	f.must(err)
+	earlier.Summary = &storage.Summary{} // As a release that found no templates stored it.
+	f.must(f.Share(t.Context(), earlier))
+	later, err := archive.New(f.store).Crawl(t.Context(), crawl.Site, crawl.ID)
+	f.must(err)
+	f.must(f.Share(t.Context(), later))
+	before, err := model.Of(t.Context(), earlier)
+	f.must(err)
+	if after, err := model.Of(t.Context(), later); err != nil || after == before {
+		t.Errorf("it kept the records without templates; the error is %v", err)
+	}
+}

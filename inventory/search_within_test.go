@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	stillEmbedding = "the crawl is still being embedded"
+	stillEmbedding = "the embedder has not finished with the pages"
 	tooSlow        = "the embedder did not answer in time"
 )
 

@@ -23,7 +23,7 @@ func TestSearchMatchesTheWordsWithoutItsEmbedder(t *testing.T) {
 		want   string
 	}{
 		{refusing, time.Minute, "the embedder failed: embedding crawl 1"},
-		{silent, time.Millisecond, `the crawl is still being embedded; "--embed-wait 0" waits for it`},
+		{silent, time.Millisecond, `the embedder has not finished with the pages; "--embed-wait 0" waits for it`},
 	} {
 		code, stdout, stderr := command(t, "", "search", "bell", "--semantic", "--embed-url", test.server, "--embed-wait", test.wait.String())
 		if code != 0 {

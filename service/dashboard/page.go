@@ -36,7 +36,7 @@ type pageScreen struct {
 	Bots    pageBots
 	// Content is nil unless it is an ok page in a finished crawl.
 	Content *pageContent
-	// Findings are those at it, and then a row for each cause whose findings elsewhere are about it.
+	// Findings are those at it, and then a row for each other cause whose findings elsewhere are about it.
 	Findings stretch[pageFinding]
 	// Audited is false while the crawl awaits its audit.
 	Audited bool
@@ -133,16 +133,19 @@ func (p *pageScreen) loadFindings(v *visit, urls ...string) error {
 	}
 	var own, others []pageFinding
 	for _, cause := range result.About(urls...) {
-		about := pageFinding{Title: result.Rule(cause.Rule).Title}
+		about, ownBefore := pageFinding{Title: result.Rule(cause.Rule).Title}, len(own)
 		for finding := range cause.Findings() {
 			if slices.Contains(urls, finding.URL) {
 				own = append(own, pageFinding{Finding: finding, Title: result.Rule(finding.Rule).Title})
-			} else if about.Elsewhere++; about.Elsewhere == 1 {
+				continue
+			}
+			about.Elsewhere++
+			if about.Elsewhere == 1 {
 				about.Finding = finding
 				about.ID = cause.ID
 			}
 		}
-		if about.Elsewhere > 0 {
+		if len(own) == ownBefore {
 			others = append(others, about)
 		}
 	}

@@ -31,6 +31,8 @@ type referencesPage struct {
 	Unchecked  string
 	Shortfalls []string
 	Minimal    bool
+	// TurnedOn is true if the site's settings already ask for some of what went unchecked.
+	TurnedOn bool
 	// Checks and Verdicts are empty unless the crawl has finished, and ran a check.
 	Checks, Verdicts []listChoice
 	List             stretch[archive.Reference]
@@ -65,7 +67,10 @@ func showReferences(v *visit, s *site) error {
 		return v.render(http.StatusOK, "references", p)
 	}
 	p.Minimal = storeio.IsMinimal(&p.crawl.Crawl)
-	p.Unchecked = listing.CheckNames(listing.Unchecked(&p.crawl.Crawl))
+	unchecked := listing.Unchecked(&p.crawl.Crawl)
+	p.Unchecked = listing.CheckNames(unchecked)
+	p.TurnedOn = s.Added != nil &&
+		slices.ContainsFunc(unchecked, func(check storage.Check) bool { return slices.Contains(s.Added.Settings.Options.Check, check) })
 	if len(p.crawl.Checks) > 0 && p.crawl.State == storage.CrawlFinished {
 		if err := p.load(v); err != nil {
 			return err

@@ -25,6 +25,8 @@ func TestChecksSayHowToTurnThemOn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, bakery(), Config{}).crawled(shop).crawlByHand("read", sitewalk.Options{Keep: sitewalk.KeepMinimal})
 		f.page(address("checks", shop)).says("This crawl did not check them").click("Turn the checks on").says("Save")
+		f.crawlByHand("later", sitewalk.Options{}).add("later", checking(storage.CheckAssets))
+		f.page(address("checks", "later")).says("which now have checks on").lacks("Turn")
 		f.page(address("checks", "read")).says("a site read requests only the site's own pages", "Choose an audit")
 		f.crawlByHand("some", sitewalk.Options{Check: []storage.Check{storage.CheckAssets}, MaxChecks: 1})
 		f.page(address("checks", "some")).says("did not check outside links", "reached its limit of URLs", "Not asked 1").lacks("--max")

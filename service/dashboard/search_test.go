@@ -68,7 +68,7 @@ func (m absentModel) EmbedDocuments(context.Context, []string) ([][]float32, err
 
 func TestSearchAnswersByWordsWithoutItsEmbedder(t *testing.T) {
 	const key = "acme/" + shop
-	for silence, want := range map[time.Duration]string{0: "the embedder failed", time.Minute: "the crawl is still being embedded"} {
+	for silence, want := range map[time.Duration]string{0: "the embedder failed", time.Minute: "the embedder has not finished"} {
 		synctest.Test(t, func(t *testing.T) {
 			store := newFixture(t, bakery(), Config{}).crawled(key).service.Store()
 			svc, err := service.New(store, service.Config{

@@ -9,7 +9,7 @@ import (
 
 // The errors of [Source.MeaningWithin] when its time is up.
 var (
-	ErrPagesPending = errors.New("the crawl is still being embedded")
+	ErrPagesPending = errors.New("the embedder has not finished with the pages")
 	ErrQueryPending = errors.New("the embedder did not answer in time")
 )
 

@@ -86,8 +86,9 @@ func TestTheWorkbookSumsUpAndRanksAsTheReportDoes(t *testing.T) {
 	book := f.workbook(Options{Client: "=Acme & Co"})
 	book.same([]string{"summary", "causes", "findings"}, book.GetSheetList())
 	book.sums(map[string]string{
-		"Prepared for": "=Acme & Co", "Site": home, "Crawl": "1", "Crawled on": f.crawl.StartedAt.UTC().Format("2006-01-02 15:04 UTC"),
-		"Errors": "3", "Warnings": "0", "Notices": "1", "Findings that they cover": "6", "Waived findings": "3", "Pages read": "3",
+		"Prepared for": "=Acme & Co", "Site": home, "Crawl": "1",
+		"Crawled on": f.crawl.StartedAt.UTC().Format("2006-01-02 15:04 UTC"),
+		"Errors":     "3", "Warnings": "0", "Notices": "1", "Findings that they cover": "6", "Waived findings": "3", "Pages read": "3",
 		"Complete":    "The crawl read every page that it found and was allowed to read.",
 		"Not checked": "Assets and outside links.", "Limited to": "", "Compared with": "",
 	})

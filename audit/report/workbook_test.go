@@ -79,7 +79,8 @@ func workbookSite() Routes {
 
 func TestTheWorkbookSumsUpAndRanksAsTheReportDoes(t *testing.T) {
 	f := crawled(t, workbookSite(), sitewalk.Options{}).
-		auditedBy(onEveryPage("test.minor", audit.Notice, 1), perPage("test.major", audit.Error), onEveryPage("test.known", audit.Warning, 1))
+		auditedBy(onEveryPage("test.minor", audit.Notice, 1), perPage("test.major", audit.Error),
+			onEveryPage("test.known", audit.Warning, 1))
 	_, err := audit.Waive(t.Context(), f.store, f.result, "test.known", "known", time.Now().Add(time.Hour))
 	must(t, err)
 

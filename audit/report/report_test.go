@@ -21,7 +21,7 @@ import (
 func TestTheDemoReadsWithoutJavaScript(t *testing.T) {
 	f := crawled(t, demoSite(), sitewalk.Options{}).audited()
 	d := f.report()
-	d.says("header", "site.example", "Pages read 18", "to fix first")
+	d.says("header", "site.example", "Pages read 20", "to fix first")
 	for _, group := range f.result.Groups() {
 		d.says("fix", group.Rule.Title, group.Rule.Why, group.Rule.Fix, group.Causes[0].ID)
 	}

@@ -52,6 +52,9 @@ func (v *visit) stamp(s *site) string {
 	state := []any{s.Damaged, s.Status.Busy}
 	if added := s.Added; added != nil {
 		state = append(state, added.URL, added.Settings, added.NextCrawlAt, added.NextReadAt)
+		if added.Job != nil {
+			state = append(state, added.Job.Crawl)
+		}
 		if added.Last != nil {
 			state = append(state, added.Last.FinishedAt)
 		}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/service"
 )
@@ -146,6 +148,13 @@ func TestASiteThatWentDownIsNotSaidToRefuse(t *testing.T) {
 		}}, Config{}).crawled(shop)
 		for _, route := range []string{"site", "crawls", "report"} {
 			f.page(address(route, shop)).says("went down").lacks("refusing")
+		}
+		crawl, err := storeio.Get(t.Context(), f.service.Store(), shop, 1)
+		must(t, err)
+		gaps, err := assess.LoadGaps(t.Context(), f.service.Store(), &crawl)
+		must(t, err)
+		if gap := gaps.Missing["http://"+shop+"/p20"]; !gap.Down {
+			t.Errorf("a page that it missed is %+v", gap)
 		}
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
@@ -39,6 +38,8 @@ type Gap struct {
 	Was     pageSummary `json:"was,omitzero"`
 	// To is where one that is [Diverted] leads.
 	To string `json:"to,omitempty"`
+	// Down is true for one that is [Refused] only in that its host went down.
+	Down bool `json:"down,omitempty"`
 	// Since is the start of the first crawl that lacked it, and Crawls counts the crawls from that one on.
 	Since  time.Time `json:"since"`
 	Crawls int       `json:"crawls"`
@@ -57,7 +58,7 @@ const (
 	Diverted Kind = "diverted"
 	// Replaced answered 200 with a stand-in for its page, such as a blank or a notice.
 	Replaced Kind = "replaced"
-	// Refused was throttled or challenged.
+	// Refused was throttled or challenged, or its host was given up on.
 	Refused Kind = "refused"
 	// Gone answers 404 or 410 though something still leads to it, and had links to pages that the crawl did not find.
 	Gone Kind = "gone"
@@ -163,6 +164,9 @@ func (g *Gaps) describe(home string, kinds ...Kind) string {
 }
 
 func (g *Gaps) describeURL(home, url string) string {
+	if g.Missing[url].Down {
+		return short(home, url) + " was not read, as its host went down"
+	}
 	return short(home, url) + " " + g.Missing[url].Kind.phrase()
 }
 
@@ -217,89 +221,4 @@ func IsTemporaryRedirect(page *storage.Page) bool {
 	isTemporary := func(hop storage.Hop) bool { return fetch.IsTemporaryRedirect(hop.Status) }
 	return page.Outcome == storage.OutcomeRedirect &&
 		(fetch.IsTemporaryRedirect(page.Status) || slices.ContainsFunc(page.Redirects, isTemporary))
-}
-
-// Shortfall says in words why a crawl is incomplete, such as "it reached the page limit".
-func Shortfall(reason storage.Reason) string {
-	return cmp.Or(map[storage.Reason]string{
-		storage.ReasonOnlyLive:          "only the live site leads there",
-		storage.ReasonMaxPages:          "it reached the page limit",
-		storage.ReasonMaxDepth:          "some pages lie past the depth limit",
-		storage.ReasonMaxURLs:           "it found more URLs than it keeps track of",
-		storage.ReasonMaxHosts:          "the site has too many subdomains",
-		storage.ReasonMaxLinks:          "some pages have too many links to keep",
-		storage.ReasonMaxSitemaps:       "there are too many sitemaps to read",
-		storage.ReasonMaxQueryVariants:  "a path has too many combinations of parameters",
-		storage.ReasonMaxBytes:          "some pages are too large to read",
-		storage.ReasonSecretInURL:       "some URLs have a secret in them",
-		storage.ReasonCrawlDelay:        "robots.txt asks for too long a Crawl-delay",
-		storage.ReasonCancelled:         "it was cancelled",
-		storage.ReasonSignedOut:         "the site ended its session or did not accept its sign-in",
-		storage.ReasonThrottled:         "the server throttled the crawler",
-		storage.ReasonChallenge:         "a firewall challenged the crawler",
-		storage.ReasonProxy:             "the proxy gave no answer for some URLs",
-		storage.ReasonHostGivenUp:       "a host " + GivenUp(""),
-		storage.ReasonRobotsUnreadable:  "a robots.txt could not be read",
-		storage.ReasonSitemapUnreadable: "a sitemap could not be read",
-		storage.ReasonPrivateAddress:    "a host has a private address",
-		storage.ReasonUnauthorized:      "some URLs were not authorised",
-		storage.ReasonFamily:            "it skipped a family of utility URLs",
-		storage.ReasonAction:            "it does not request actions",
-		storage.ReasonURLList:           "it read only the listed URLs",
-	}[reason], strings.ReplaceAll(string(reason), "_", " "))
-}
-
-// GivenUp says what became of a host, by how it last failed, such as "went down and was given up on".
-func GivenUp(failure storage.Reason) string {
-	return cmp.Or(map[storage.Reason]string{
-		"":                      "kept failing or refusing",
-		storage.ReasonThrottled: "kept refusing",
-		storage.ReasonChallenge: "kept refusing",
-		storage.ReasonProxy:     "could not be reached through the proxy",
-	}[failure], "went down") + " and was given up on"
-}
-
-// ShortfallOf is [Shortfall] with what a crawl's record adds.
-func ShortfallOf(crawl *storage.Crawl, reason storage.Reason) string {
-	if reason == storage.ReasonHostGivenUp {
-		return "a host " + GivenUp(crawl.GivenUpFor)
-	}
-	return Shortfall(reason)
-}
-
-// ShortfallsOf is [ShortfallOf] for each reason why a crawl is incomplete.
-func ShortfallsOf(crawl *storage.Crawl) []string {
-	phrases := make([]string, len(crawl.Incomplete))
-	for i, reason := range crawl.Incomplete {
-		phrases[i] = ShortfallOf(crawl, reason)
-	}
-	return phrases
-}
-
-// Shortfalls is [Shortfall] for each of a crawl's reasons.
-func Shortfalls(incomplete []storage.Reason) []string {
-	phrases := make([]string, len(incomplete))
-	for i, reason := range incomplete {
-		phrases[i] = Shortfall(reason)
-	}
-	return phrases
-}
-
-// NoSitemaps is why a crawl that only followed links cannot have found the pages that nothing links to.
-const NoSitemaps = "the crawl did not look for sitemaps"
-
-// UnreadLinks is the caveat for links that neither the crawl nor a search engine can see. It is empty if there are none.
-func UnreadLinks(crawl *storage.Crawl) string {
-	if len(crawl.Hidden) == 0 {
-		return ""
-	}
-	return "links on disallowed or endless URLs were not read"
-}
-
-// JoinReasons joins two reasons, either of which may be empty.
-func JoinReasons(one, other string) string {
-	if one == "" || other == "" {
-		return one + other
-	}
-	return one + "; " + other
 }

@@ -86,6 +86,7 @@ func (s *survey) addGap(url string, kind Kind) {
 		gap.Was = was.pageSummary
 	}
 	gap.WasPage = gap.WasPage || kind == Unlisted
+	gap.Down = kind == Refused && WentDown(s.Crawl) && s.Site.Row(url).Reason == storage.ReasonHostGivenUp
 	gap.To = ""
 	if kind == Diverted {
 		gap.To = s.Site.Row(url).FinalURL

@@ -66,6 +66,7 @@ func crawlsTabKeepsUp(b Tab, site *changingSite) {
 	site.open(b, "crawls")
 	b.Counts(".trend > :first-child rect", 2)
 	b.Press("#trend-table summary", kb.Enter)
+	b.Press("[name=crawl]", kb.ArrowDown)
 	b.Press("[name=baseline]", kb.End)
 	b.Run(`(window.link = document.querySelector("#crawl-2 a")).focus()`)
 

@@ -141,7 +141,9 @@ func everyPageFitsAPhone(browser context.Context, t *testing.T) {
 			}
 		}
 	})
-	for _, route := range []string{"add", "site", "findings", "page", "crawls", "accept", "report", "fixes", "fix", "search", "settings", "remove"} {
+	b.Run(`document.querySelector("h1").style.color = "var(--night)"; document.querySelector("h1").append("unreadable")`)
+	b.Expect(`String(`+faintText+`).includes("unreadable")`, "true")
+	for _, route := range strings.Fields("add site findings page checks crawls accept report fixes fix search settings remove") {
 		if !routes[route] {
 			t.Errorf("no link leads to %s", route)
 		}

@@ -15,10 +15,14 @@ function merge(root, freshRoot) {
 
 function isEdited(form) {
   return [...form.querySelectorAll("input, textarea, select")].some((field) => {
-    if (field.options) return field.selectedIndex > -1 && field.selectedIndex !== Math.max(0, [...field.options].findIndex((o) => o.defaultSelected));
+    if (field.options) return field.selectedIndex > -1 && field.selectedIndex !== defaultIndex(field);
     if (field.type === "checkbox" || field.type === "radio") return field.checked !== field.defaultChecked;
     return field.value !== field.defaultValue;
   });
+}
+
+function defaultIndex(select) {
+  return Math.max(0, [...select.options].findIndex((option) => option.defaultSelected));
 }
 
 // Two nodes with the same identity do the same thing, so a link or a form never turns into another under the user's hand.
@@ -26,7 +30,8 @@ function identity(node) {
   if (!node.getAttribute) return node.nodeName;
   const names = ["id", "href", "action", "name", "aria-labelledby"].map((name) => node.getAttribute(name));
   if (node.matches("form")) names.push(...[...node.querySelectorAll("[type=hidden]")].map((field) => field.value));
-  if (node.matches("button, input")) names.push(node.form?.getAttribute("action"), node.matches("[type=radio], [type=checkbox]") && node.value);
+  if (node.matches("button, input")) names.push(node.form?.getAttribute("action"));
+  if (node.matches("button, [type=radio], [type=checkbox]")) names.push(node.value);
   if (node.matches("details:not([id]), summary")) names.push(node.closest("details").firstElementChild.textContent);
   return JSON.stringify([node.nodeName, ...names]);
 }
@@ -40,12 +45,14 @@ function findTwin(element, root) {
 // Pairs an element and its ancestors with their twins, and reports whether it could.
 function pin(pins, element, root, freshRoot) {
   const pairs = [];
-  for (let old = element, fresh = findTwin(element, freshRoot); old !== root || fresh !== freshRoot; old = old.parentNode, fresh = fresh.parentNode) {
+  let [old, fresh] = [element, findTwin(element, freshRoot)];
+  while (old !== root || fresh !== freshRoot) {
     if (!fresh || old === root || fresh === freshRoot || old.nodeName !== fresh.nodeName) return false;
     if ((pins.get(fresh) ?? old) !== old || (pins.get(old) ?? fresh) !== fresh) return false;
     pairs.push([old, fresh]);
+    [old, fresh] = [old.parentNode, fresh.parentNode];
   }
-  for (const [old, fresh] of pairs) pins.set(old, fresh).set(fresh, old);
+  for (const [one, twin] of pairs) pins.set(one, twin).set(twin, one);
   return true;
 }
 
@@ -65,11 +72,11 @@ function mergeNode(old, fresh, pins, kept) {
     const match = pins.get(child) ?? findMatch(child, rest, pins);
     const place = rest.indexOf(match);
     if (place < 0) old.insertBefore(match ?? child, rest[0] ?? null);
-    for (const passed of rest.slice(0, Math.max(0, place))) passed.remove();
+    for (const passed of rest.slice(0, Math.max(0, place))) old.removeChild(passed);
     rest = rest.slice(place + 1);
     if (match) mergeNode(match, child, pins, kept);
   }
-  for (const gone of rest) gone.remove();
+  for (const gone of rest) old.removeChild(gone);
 }
 
 // Returns the first of some siblings that can become a fresh node. What lies before it is removed, so it passes no pinned one.

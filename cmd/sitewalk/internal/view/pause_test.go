@@ -24,7 +24,7 @@ func TestAPauseIsToldOnceAndOnlyWhileItLasts(t *testing.T) {
 		}
 		site := &service.Site{Job: &service.Job{Pause: pause}}
 		for _, listed := range []bool{true, false} {
-			if row := strings.Join(SiteRow(site), " "); strings.Contains(row, want) != listed {
+			if row := strings.Join(SiteRow(site, nil), " "); strings.Contains(row, want) != listed {
 				t.Errorf("at %s the row is %q", time.Now(), row)
 			}
 			time.Sleep(time.Until(pause.Until))

@@ -58,6 +58,9 @@ func statusChart(s *site) chart {
 		{Label: "Not requested", Tone: look.Unknown},
 	}
 	const noAnswer, refused, notRequested = 4, 5, 6
+	if assess.WentDown(&s.crawl.Crawl) {
+		bars[refused].Label = "Host down"
+	}
 	for _, p := range s.urls {
 		switch {
 		case p.Outcome == storage.OutcomeRefused: // Throttling is no fault of the page's.

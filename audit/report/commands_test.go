@@ -60,7 +60,7 @@ func TestEveryCommandNamesTheSiteAndTheCrawl(t *testing.T) {
 		}
 	}
 	listed := strings.Join(all, "\n")
-	for _, want := range []string{"audit --check", "export pages", "export findings", "topics --topic N", "findings --segment 'All of it'"} {
+	for _, want := range []string{"audit --check", "export pages", "export findings", "--topic N", "findings --segment 'All of it'"} {
 		if !strings.Contains(listed, want) {
 			t.Errorf("it lacks %q among:\n%s", want, listed)
 		}

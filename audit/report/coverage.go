@@ -80,12 +80,16 @@ func newCoverage(s *site) coverage {
 	if s.isMinimal() {
 		c.Notes = append(c.Notes, "It kept very little of each page: no titles, headings or link text.")
 	}
+	refused := "Refused by the server"
+	if assess.WentDown(&s.crawl.Crawl) {
+		refused = "Not read, as the host went down"
+	}
 	n := s.census.Own
 	utilityUnread := s.census.Utility.Skipped + s.census.Utility.Disallowed
 	c.Counts = slices.DeleteFunc([]count{
 		{"Redirects", n.Redirect}, {"Broken URLs", n.Failed()}, {"Behind a login", n.NeedLogin},
 		{"Files that are not HTML", n.NotHTML}, {"Disallowed", n.Disallowed},
-		{"Refused by the server", n.Refused}, {"Too large to read", n.TooLarge}, {"Skipped", n.Skipped},
+		{refused, n.Refused}, {"Too large to read", n.TooLarge}, {"Skipped", n.Skipped},
 		{"Utility URLs read", s.census.Utility.Total() - utilityUnread}, {"Utility URLs left alone", utilityUnread},
 	}, func(row count) bool { return row.Count == 0 })
 	c.Counts = slices.Insert(c.Counts, 0, count{"Pages read", n.OK})

@@ -2,8 +2,11 @@ package report
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/diagnosis"
@@ -22,4 +25,20 @@ func TestAFailedCrawlsReportAndWorkbookGiveTheNextStep(t *testing.T) {
 	if summary := fmt.Sprint(rows); !strings.Contains(summary, failure.Advice) {
 		t.Errorf("the workbook's summary is %s", summary)
 	}
+}
+
+func TestAHostThatWentDownIsNotSaidToHaveRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var down atomic.Bool
+		d := crawled(t, Routes{"/robots.txt": http.NotFound, "*": func(w http.ResponseWriter, r *http.Request) {
+			if down.Swap(true) {
+				HangUp(w, r)
+			} else {
+				Links(Paths(40)...)(w, r)
+			}
+		}}, sitewalk.Options{}).auditedBy().report()
+		d.says("coverage", "Not read, as the host went down")
+		d.says("charts", "Host down")
+		d.neverSays("main", "Refused")
+	})
 }

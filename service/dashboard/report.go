@@ -151,7 +151,8 @@ func (v *visit) inTurn(store storage.Storage, s *site, q reportQuery, write func
 			return err
 		}
 		if !options.Baseline.State.Ended() {
-			return userError{http.StatusConflict, fmt.Sprintf("Crawl %d has not ended. Choose another on the site's Crawls tab.", q.baseline)}
+			message := fmt.Sprintf("Crawl %d has not ended. Choose another on the site's Crawls tab.", q.baseline)
+			return userError{http.StatusConflict, message}
 		}
 	}
 	return write(crawl, options)

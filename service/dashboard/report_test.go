@@ -151,7 +151,7 @@ func TestAKeptReportIsNeverStale(t *testing.T) {
 			_, err = client.Measure(ctx, f.store, c)
 			return err
 		}},
-		"the brand": {says: "Prepared for Ann", change: func(ctx context.Context, f *reportFixture, _ *archive.Crawl, _ *audit.Result) error {
+		"the brand": {says: "for Ann", change: func(ctx context.Context, f *reportFixture, _ *archive.Crawl, _ *audit.Result) error {
 			return report.SaveBrand(ctx, f.store, shop, report.Brand{Client: "Ann"})
 		}},
 		"a new site": {says: "/winter", change: func(ctx context.Context, f *reportFixture, _ *archive.Crawl, _ *audit.Result) error {

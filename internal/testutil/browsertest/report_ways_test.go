@@ -62,7 +62,8 @@ func pastedAddressFindsItsPage(browser context.Context, t *testing.T) {
 	for want, queries := range map[string][]string{
 		"1 /café.html": {
 			"/caf%C3%A9.html", "/caf%c3%a9.html", "CAFE\u0301", "café.html#menu", "shop.example/café.html", "//shop.example/caf%C3%A9.html",
-			" https://WWW.shop.example:443/caf%C3%A9.html#top ", "<" + home + "café.html>,", home + "café.html?utm_source=mail", "/café.html/",
+			" https://WWW.shop.example:443/caf%C3%A9.html#top ",
+			"<" + home + "café.html>,", home + "café.html?utm_source=mail", "/café.html/",
 		},
 		"1 /price list.html": {"/price list.html", "/price%20list.html", home + "price list.html"},
 		"1 /item?id=7":       {"shop.example/item?id=7#reviews"},

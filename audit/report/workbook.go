@@ -21,8 +21,7 @@ const WorkbookType = "application/vnd.openxmlformats-officedocument.spreadsheetm
 
 // WriteWorkbook writes the audit of a crawl as an Excel workbook with three sheets: "summary", on which it opens; "causes", in
 // the report's order, each with why it matters and how to fix it; and "findings", which unlike the report has them all.
-// The options and errors are those of [Write], but it shows no logo and no links. It reads all that it needs before it writes
-// anything, and then writes row by row.
+// The options and errors are those of [Write], but it shows no logo and no links. It writes nothing until the workbook is whole.
 func WriteWorkbook(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, options Options) error {
 	return writeWorkbook(ctx, w, &site{store: store, crawl: crawl}, options, export.SummaryFirst)
 }

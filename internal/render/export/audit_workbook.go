@@ -42,10 +42,10 @@ type Fact struct {
 	Value any
 }
 
-// Write writes the workbook as it goes.
-func (a AuditWorkbook) Write(w io.Writer) error { return a.write(newWorkbook(w, maxSheetRows)) }
+// Write writes nothing until the workbook is whole.
+func (a AuditWorkbook) Write(w io.Writer) error { return writeWorkbook(w, maxSheetRows, a.fill) }
 
-func (a AuditWorkbook) write(book *workbook) error {
+func (a AuditWorkbook) fill(book *workbook) error {
 	sheets := []func(*workbook) error{a.addSummary, a.addCauses, a.addFindings}
 	if a.Order == FindingsFirst {
 		sheets = []func(*workbook) error{a.addFindings, a.addSummary, a.addCauses}
@@ -55,7 +55,7 @@ func (a AuditWorkbook) write(book *workbook) error {
 			return err
 		}
 	}
-	return book.close()
+	return nil
 }
 
 func (a AuditWorkbook) addFindings(book *workbook) error {
@@ -76,7 +76,7 @@ func (a AuditWorkbook) addSummary(book *workbook) error {
 			}
 		}
 	}
-	sheet, err := book.startSheet("summary", []int{30, 100}, false)
+	sheet, err := book.startSheet("summary", []int{30, 100})
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (a AuditWorkbook) addSummary(book *workbook) error {
 			return err
 		}
 	}
-	return sheet.end()
+	return sheet.Flush()
 }
 
 func (f Fact) cells() []cell {

@@ -5,8 +5,8 @@ import (
 	"bytes"
 	"io"
 	"io/fs"
+	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -27,7 +27,7 @@ func TestAnAuditTooLongForItsSheetsGoesOnAndSaysSo(t *testing.T) {
 		findings := audit.CountFindings(result.Causes)
 		for sheetRows, goesOn := range map[int]bool{findings: true, findings + 1: false} {
 			file := must(excelize.OpenReader(output(t, func(w io.Writer) error {
-				return AuditWorkbook{Result: result}.write(newWorkbook(w, sheetRows))
+				return writeWorkbook(w, sheetRows, AuditWorkbook{Result: result}.fill)
 			})))
 			equal(t, goesOn, slices.Contains(file.GetSheetList(), "findings 2"))
 			summary := strings.Join(slices.Concat(must(file.GetRows("summary"))...), " ")
@@ -40,9 +40,9 @@ func TestXLSXFiltersCoverEachSheet(t *testing.T) {
 	out := output(t, func(w io.Writer) error { return writeXLSX(w, "s", 3, sampleColumns, each(make([]sample, 3)...)) })
 	parts := must(zip.NewReader(bytes.NewReader(out.Bytes()), int64(out.Len())))
 	for part, want := range map[string]string{
-		"xl/worksheets/sheet1.xml": `<autoFilter ref="A1:E3"/>`,
-		"xl/worksheets/sheet2.xml": `<autoFilter ref="A1:E2"/>`,
-		"xl/workbook.xml":          `localSheetId="1" hidden="1">'s 2'!$A$1:$E$2<`,
+		"xl/worksheets/sheet1.xml": `<autoFilter ref="$A$1:$E$3">`,
+		"xl/worksheets/sheet2.xml": `<autoFilter ref="$A$1:$E$2">`,
+		"xl/workbook.xml":          `localSheetId="1" name="_xlnm._FilterDatabase">&#39;s 2&#39;!$A$1:$E$2<`,
 	} {
 		if got := string(must(fs.ReadFile(parts, part))); !strings.Contains(got, want) {
 			t.Errorf("%s lacks %s:\n%s", part, want, got)
@@ -50,38 +50,18 @@ func TestXLSXFiltersCoverEachSheet(t *testing.T) {
 	}
 }
 
-func TestXLSXIsWrittenAsItsRowsCome(t *testing.T) {
+func TestXLSXThatFailsMidwayLeavesNothing(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("TMPDIR", folder)
 	var out bytes.Buffer
 	rows := func(yield func(sample, error) bool) {
-		for i := 0; out.Len() == 0 && i < 100_000; i++ {
-			yield(sample{Text: strconv.Itoa(i)}, nil)
+		for range 2 * excelize.StreamChunkSize / maxCellLength { // These go to a temporary file.
+			yield(sample{Text: strings.Repeat("a", maxCellLength)}, nil)
 		}
 		yield(sample{}, io.ErrUnexpectedEOF)
 	}
-	if err := writeXLSX(&out, "s", maxSheetRows, sampleColumns, rows); err == nil || out.Len() == 0 {
+	if err := writeXLSX(&out, "s", maxSheetRows, sampleColumns, rows); err == nil || out.Len() > 0 {
 		t.Errorf("wrote %d bytes, with the error %v", out.Len(), err)
 	}
-	if _, err := excelize.OpenReader(&out); err == nil {
-		t.Error("a workbook that failed midway can be opened")
-	}
-}
-
-func TestXLSXRowsAreAsHighAsTheirWrappedText(t *testing.T) {
-	type note struct {
-		Text string `json:"text" width:"20" wrap:"true"`
-	}
-	for text, want := range map[string]float64{
-		"short": lineHeight, "two\nlines": 2 * lineHeight, strings.Repeat("word ", 10): 3 * lineHeight,
-		strings.Repeat("字", 10): 2 * lineHeight, strings.Repeat("word ", 1000): maxRowHeight,
-	} {
-		rows := func(yield func(note, error) bool) { yield(note{text}, nil) }
-		file := must(excelize.OpenReader(output(t, func(w io.Writer) error { return writeXLSX(w, "s", 9, columnsOf[note](), rows) })))
-		equal(t, want, must(file.GetRowHeight("s", 2)))
-	}
-}
-
-func TestColumnLetters(t *testing.T) {
-	for index, want := range map[int]string{0: "A", 25: "Z", 26: "AA", 51: "AZ", 701: "ZZ", 702: "AAA"} {
-		equal(t, want, columnLetters(index))
-	}
+	equal(t, 0, len(must(os.ReadDir(folder))))
 }

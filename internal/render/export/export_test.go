@@ -139,7 +139,6 @@ func TestXLSXTextStaysText(t *testing.T) {
 		"formula":             {text: `=SUM(1,"2")`},
 		"markup and spaces":   {text: " <b>&amp;]]>\n\t"},
 		"escapes":             {text: "_x0041_ _x005F_ _x000D_"},
-		"chained escapes":     {text: "_x0041_x0042_"},
 		"forbidden in XML":    {"a\x00\x1b\uffff\xffb", "a\ufffd\ufffd\ufffd\ufffdb"},
 		"longest":             {text: longest},
 		"too long":            {longest + "é", strings.Repeat("é", maxCellLength-len(cutMark)) + cutMark},
@@ -156,6 +155,15 @@ func TestXLSXTextStaysText(t *testing.T) {
 			equal(t, name == "formula", must(file.GetStyle(must(file.GetCellStyle("s", "A2")))).NumFmt == textFormat)
 		})
 	}
+}
+
+// Excelize's reader joins a cell's runs before it unescapes them, so this looks at the runs.
+func TestXLSXKeepsChainedEscapesApart(t *testing.T) {
+	var got []string
+	for _, run := range must(book(t, 9, sample{Text: "_x0041_x0042_"}).GetCellRichText("s", "A2")) {
+		got = append(got, run.Text)
+	}
+	equal(t, []string{"_x", "0041_x", "0042_"}, got)
 }
 
 func TestXLSXListsWidthsFromLeftToRight(t *testing.T) {

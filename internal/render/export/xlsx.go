@@ -1,37 +1,66 @@
 package export
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"reflect"
+	"slices"
 	"strconv"
+
+	"github.com/xuri/excelize/v2"
 )
 
-// maxSheetBytes keeps a sheet from needing the ZIP64 format, of which Excel reads only some forms.
-const maxSheetBytes = 3 << 30
+// maxSheetRows is Excel's limit.
+const maxSheetRows = excelize.TotalRows
+
+// workbook is written a sheet at a time.
+type workbook struct {
+	file   *excelize.File
+	styles map[style]int
+	sheets int
+	// sheetRows is the most rows that a sheet may have, with its header.
+	sheetRows int
+}
+
+// writeWorkbook writes the sheets that fill adds. Nothing reaches w before the last row is read; until then large sheets are
+// temporary files.
+func writeWorkbook(w io.Writer, sheetRows int, fill func(*workbook) error) (err error) {
+	book := &workbook{file: excelize.NewFile(), styles: map[style]int{}, sheetRows: sheetRows}
+	defer func() { err = errors.Join(err, book.file.Close()) }()
+	for name, format := range cellFormats() {
+		if book.styles[name], err = book.file.NewStyle(format); err != nil {
+			return err
+		}
+	}
+	if err := fill(book); err != nil {
+		return err
+	}
+	return book.file.Write(w)
+}
 
 // writeXLSX writes a workbook of one table.
 func writeXLSX[R any](w io.Writer, name string, sheetRows int, columns []reflect.StructField, rows iter.Seq2[R, error]) error {
-	book := newWorkbook(w, sheetRows)
-	if err := addTable(book, name, columns, rows); err != nil {
-		return err
-	}
-	return book.close()
+	return writeWorkbook(w, sheetRows, func(book *workbook) error { return addTable(book, name, columns, rows) })
 }
 
 // addTable writes sheets called "name", "name 2" and so on, as many as the rows need. A column's tags can give its width, and wrap it.
 func addTable[R any](book *workbook, name string, columns []reflect.StructField, rows iter.Seq2[R, error]) error {
-	before := len(book.sheets)
+	before := book.sheets
 	sheet, err := book.startTable(name, columns)
 	if err != nil {
 		return err
 	}
-	cells := styledCells(columns)
+	cells := make([]cell, len(columns))
+	for i, column := range columns {
+		cells[i].style = styleOf(column)
+	}
 	for row, err := range rows {
-		if err == nil && (sheet.rows == book.sheetRows || sheet.size > maxSheetBytes) {
-			if err = sheet.end(); err == nil {
-				sheet, err = book.startTable(fmt.Sprintf("%s %d", name, len(book.sheets)-before+1), columns)
+		if err == nil && sheet.rows == book.sheetRows {
+			if err = sheet.endTable(len(columns)); err == nil {
+				sheet, err = book.startTable(fmt.Sprintf("%s %d", name, book.sheets-before+1), columns)
 			}
 		}
 		if err != nil {
@@ -45,31 +74,40 @@ func addTable[R any](book *workbook, name string, columns []reflect.StructField,
 			return err
 		}
 	}
-	return sheet.end()
+	return sheet.endTable(len(columns))
 }
 
-func styledCells(columns []reflect.StructField) []cell {
-	cells := make([]cell, len(columns))
-	for i, column := range columns {
-		cells[i].style = styleOf(column)
-	}
-	return cells
+// sheet must be flushed before the next one starts.
+type sheet struct {
+	*excelize.StreamWriter
+	book *workbook
+	rows int
 }
 
-func styleOf(column reflect.StructField) style {
-	kind := column.Type.Kind()
-	if kind == reflect.Pointer {
-		kind = column.Type.Elem().Kind()
+func (b *workbook) startSheet(name string, widths []int) (s *sheet, err error) {
+	if b.sheets++; b.sheets == 1 {
+		err = b.file.SetSheetName(b.file.GetSheetName(0), name)
+	} else {
+		_, err = b.file.NewSheet(name)
 	}
-	switch {
-	case column.Tag.Get("wrap") != "":
-		return wrappedStyle
-	case kind == reflect.Bool:
-		return boolStyle
-	case kind == reflect.Int || kind == reflect.Int64 || kind == reflect.Float64:
-		return numberStyle
+	if err = cmp.Or(err,
+		b.file.SetSheetDimension(name, ""), // It would say A1, and some readers believe it.
+		b.file.SetSheetProps(name, &excelize.SheetPropsOptions{FitToPage: new(true)}),
+		b.file.SetPageLayout(name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}),
+	); err != nil {
+		return nil, err
 	}
-	return plainStyle
+	s = &sheet{book: b}
+	if s.StreamWriter, err = b.file.NewStreamWriter(name); err != nil {
+		return nil, err
+	}
+	// Excelize lists the widths in the reverse of this order, and Excel wants them from left to right.
+	for i, width := range slices.Backward(widths) {
+		if err := s.SetColWidth(i+1, i+1, float64(min(width, excelize.MaxColumnWidth))); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
 }
 
 func (b *workbook) startTable(name string, columns []reflect.StructField) (*sheet, error) {
@@ -80,11 +118,32 @@ func (b *workbook) startTable(name string, columns []reflect.StructField) (*shee
 		title := column.Tag.Get("json")
 		header[i] = cell{reflect.ValueOf(title), headerStyle}
 		width, _ := strconv.Atoi(column.Tag.Get("width")) // Without the tag, the title decides.
-		widths[i] = min(max(width, len(title)+filterButton, narrowest), maxColumnWidth)
+		widths[i] = max(width, len(title)+filterButton, narrowest)
 	}
-	sheet, err := b.startSheet(name, widths, true)
+	sheet, err := b.startSheet(name, widths)
 	if err != nil {
 		return nil, err
 	}
+	if err := sheet.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
+		return nil, err
+	}
 	return sheet, sheet.addRow(header...)
+}
+
+func (s *sheet) addRow(cells ...cell) error {
+	values := make([]any, len(cells))
+	for i, c := range cells {
+		values[i] = s.book.encode(c)
+	}
+	s.rows++
+	return s.SetRow("A"+strconv.Itoa(s.rows), values)
+}
+
+// endTable gives the rows a filter, and flushes them.
+func (s *sheet) endTable(columns int) error {
+	last, err := excelize.CoordinatesToCellName(columns, s.rows)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(s.book.file.AutoFilter(s.Sheet, "A1:"+last, nil), s.Flush())
 }

@@ -4,27 +4,19 @@ package logo
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/binary"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"html/template"
-	"image"
-	"image/gif"
-	"image/jpeg"
-	"image/png"
-	"io"
 	"net/http"
+
+	"golang.org/x/net/html/charset"
 )
 
 // MaxBytes is the size of the largest file.
 const MaxBytes = 1 << 20
 
-// maxPixels bounds the memory that a small file can take once it is decoded.
-const maxPixels = 25_000_000
-
 const svgType = "image/svg+xml"
-
-var errFormat = errors.New("it is not a PNG, JPEG, WebP, GIF or SVG image")
 
 // mediaType goes by the content. What is no other image can only be SVG.
 func mediaType(file []byte) string {
@@ -44,48 +36,23 @@ func Source(file []byte) template.URL {
 	return template.URL("data:" + mediaType(file) + ";base64," + base64.StdEncoding.EncodeToString(file))
 }
 
-// Check returns why a browser would not show a file, or why it is too large, in words that start with "it".
+// Check returns why a file is no image or is too large, in words that start with "it". It decodes no pixels.
 func Check(file []byte) error {
 	switch {
-	case len(file) == 0:
-		return errors.New("it is empty")
 	case len(file) > MaxBytes:
 		return fmt.Errorf("it is larger than %d MiB; save it about 600 pixels wide", MaxBytes>>20)
-	}
-	switch mediaType(file) {
-	case "image/png":
-		return checkPixels(file, png.DecodeConfig, png.Decode)
-	case "image/jpeg":
-		return checkPixels(file, jpeg.DecodeConfig, jpeg.Decode)
-	case "image/gif":
-		return checkPixels(file, gif.DecodeConfig, gif.Decode)
-	case "image/webp":
-		return checkWebP(file)
-	}
-	return checkSVG(file)
-}
-
-func damaged(cause error) error { return fmt.Errorf("it is damaged (%w); save it again", cause) }
-
-func checkPixels(file []byte, measure func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error)) error {
-	size, err := measure(bytes.NewReader(file))
-	if err == nil && int64(size.Width)*int64(size.Height) > maxPixels {
-		return fmt.Errorf("it has %d by %d pixels; save it about 600 wide", size.Width, size.Height)
-	}
-	if err == nil {
-		_, err = decode(bytes.NewReader(file))
-	}
-	if _, isRare := errors.AsType[jpeg.UnsupportedError](err); err != nil && !isRare { // Browsers read more kinds of JPEG.
-		return damaged(err)
+	case mediaType(file) == svgType && !isSVG(file):
+		return errors.New("it is not a PNG, JPEG, WebP or GIF image, nor a whole SVG file with its xmlns")
 	}
 	return nil
 }
 
-// checkWebP goes by the length in the file's header, as the standard library has no decoder.
-func checkWebP(file []byte) error {
-	const header = len("RIFF....")
-	if int64(binary.LittleEndian.Uint32(file[4:])) > int64(len(file)-header) {
-		return damaged(io.ErrUnexpectedEOF)
+func isSVG(file []byte) bool {
+	var root struct {
+		XMLName xml.Name `xml:"http://www.w3.org/2000/svg svg"`
 	}
-	return nil
+	decoder := xml.NewDecoder(bytes.NewReader(file))
+	decoder.Strict = false // Some editors declare entities of their own.
+	decoder.CharsetReader = charset.NewReaderLabel
+	return decoder.Decode(&root) == nil
 }

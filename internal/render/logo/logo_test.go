@@ -33,10 +33,9 @@ func TestAnImageIsKnownByItsContent(t *testing.T) {
 	asPNG, asJPEG, asGIF := pictures(t)
 	for file, want := range map[string]string{
 		asPNG: "png", asJPEG: "jpeg", asGIF: "gif", webp: "webp", svg: "svg+xml",
-		textutil.BOM + `<?xml version="1.0"?>` + "\r\n<!-- Drawn by hand -->" + svg + "\r\n":                   "svg+xml",
-		string(textutil.ToUTF16([]byte(`<?xml version="1.0" encoding="UTF-16"?>` + svg))):                      "svg+xml",
-		`<?xml version="1.0" encoding="iso-8859-1"?>` + strings.ReplaceAll(svg, "é", "\xe9"):                   "svg+xml",
-		`<!DOCTYPE svg [<!ENTITY ns_svg "http://www.w3.org/2000/svg">]><svg xmlns="&ns_svg;" width="1"></svg>`: "svg+xml",
+		textutil.BOM + `<?xml version="1.0"?>` + "\r\n<!-- Drawn by hand -->" + svg + "\r\n":                 "svg+xml",
+		`<?xml version="1.0" encoding="iso-8859-1"?>` + strings.ReplaceAll(svg, "é", "\xe9"):                 "svg+xml",
+		`<!DOCTYPE svg [<!ENTITY ns "urn:editor">]><svg xmlns:x="&ns;" xmlns="http://www.w3.org/2000/svg"/>`: "svg+xml",
 	} {
 		if err := Check([]byte(file)); err != nil || !strings.HasPrefix(string(Source([]byte(file))), "data:image/"+want+";base64,") {
 			t.Errorf("%.60q is not taken for %s: %v", file, want, err)
@@ -44,22 +43,15 @@ func TestAnImageIsKnownByItsContent(t *testing.T) {
 	}
 }
 
-func TestWhatABrowserWouldNotShowIsRefused(t *testing.T) {
-	asPNG, asJPEG, _ := pictures(t)
+func TestWhatIsNoImageIsRefused(t *testing.T) {
+	asPNG, _, _ := pictures(t)
 	for file, want := range map[string]string{
-		"":                                    "is empty",
+		"":                                    "not a PNG, JPEG",
 		"%PDF-1.7":                            "not a PNG, JPEG",
 		"<!doctype html><html>" + svg:         "not a PNG, JPEG",
 		asPNG + strings.Repeat(" ", MaxBytes): "larger than 1 MiB",
-		"GIF89a\xff\xff\xff\xff\x00\x00\x00":  "65535 by 65535 pixels",
-		asPNG[:len(asPNG)-20]:                 "damaged",
-		asJPEG[:len(asJPEG)/2]:                "damaged",
-		webp[:len(webp)-4]:                    "damaged",
-		svg[:len(svg)-3]:                      "damaged",
-		svg + svg:                             "more after the end",
-		"Logo\n" + svg:                        "text outside",
-		"\n<?xml version='1.0'?>" + svg:       "before its XML declaration",
-		"<svg></svg>":                         "lacks xmlns",
+		svg[:len(svg)-3]:                      "whole SVG",
+		"<svg></svg>":                         "xmlns",
 	} {
 		if err := Check([]byte(file)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%.60q gave %v, want %q", file, err, want)

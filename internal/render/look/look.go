@@ -19,7 +19,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
-//go:embed templates styles scripts
+//go:embed templates styles
 var files embed.FS
 
 // Templates returns a new set of the shared templates, to which a caller adds its own.
@@ -36,10 +36,9 @@ type Assets struct {
 	Policy string
 }
 
-// NewAssets puts a style sheet and a script after the shared ones. The policy ends with the given directives.
+// NewAssets puts a style sheet after the shared ones, and adds a script. The policy ends with the given directives.
 func NewAssets(style, script, directives string) Assets {
 	style = Join(files, "styles", "theme", "base", "overview", "logo") + style
-	script = Join(files, "scripts", "logo") + script
 	return Assets{
 		Style: template.CSS(style), Script: template.JS(script),
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; %s",

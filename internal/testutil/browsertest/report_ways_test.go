@@ -24,7 +24,7 @@ func TestWaysThroughAReport(t *testing.T) {
 		"a pasted address finds its page":            pastedAddressFindsItsPage,
 		"a phone reverses a sort":                    phoneReversesASort,
 		"the history closes and opens the dialog":    historyMovesTheDialog,
-		"a logo gets a ground that it shows on":      logoGetsItsGround,
+		"a logo lies on white, and runs nothing":     logoLiesOnWhite,
 		"a logo is uploaded, and the report has it":  uploadedLogoIsInTheReport,
 		"the dialog leads to the dashboard and back": dialogLeadsToTheDashboard,
 		"a fix keeps to the part that is chosen":     fixKeepsToTheChosenPart,
@@ -114,19 +114,15 @@ func historyMovesTheDialog(browser context.Context, t *testing.T) {
 }
 
 // wordmark is a logo with a script, which must not run, and a picture, which must not be requested.
-func wordmark(colour string) []byte {
-	return []byte(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 10"><script>console.log("run")</script>` +
-		`<image href="logo-part.png" width="1" height="1"/><path d="M0 3h40v4H0z" fill="` + colour + `"/></svg>`)
-}
+const wordmark = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 10"><script>console.log("run")</script>` +
+	`<image href="logo-part.png" width="1" height="1"/><path d="M0 3h40v4H0z"/></svg>`
 
-func logoGetsItsGround(browser context.Context, t *testing.T) {
+func logoLiesOnWhite(browser context.Context, t *testing.T) {
 	f := crawled(t, Tree(1, 1), sitewalk.Options{}).auditedBy()
-	for colour, ground := range map[string]string{"#111": "rgb(255, 255, 255)", "#fff": "rgb(18, 51, 46)"} {
-		must(t, report.SaveBrand(t.Context(), f.store, shop, report.Brand{Client: "Ann", Logo: wordmark(colour)}))
-		b := openReport(browser, f, narrowPhone)
-		b.Await(`getComputedStyle(document.querySelector(".logo")).backgroundColor === "` + ground + `"`)
-		b.Expect(`document.querySelector(".logo").width > 100 && document.documentElement.scrollWidth <= innerWidth`, "true")
-	}
+	must(t, report.SaveBrand(t.Context(), f.store, shop, report.Brand{Client: "Ann", Logo: []byte(wordmark)}))
+	b := openReport(browser, f, narrowPhone)
+	b.Await(`getComputedStyle(document.querySelector(".logo")).backgroundColor === "rgb(255, 255, 255)"`)
+	b.Await(`document.querySelector(".logo").width > 100 && document.documentElement.scrollWidth <= innerWidth`)
 }
 
 // dashboardAt shows a route of the fixture's site.
@@ -141,7 +137,7 @@ func dashboardAt(browser context.Context, f *fixture, route string) Tab {
 
 func uploadedLogoIsInTheReport(browser context.Context, t *testing.T) {
 	path := filepath.Join(t.TempDir(), "logo.svg")
-	must(t, os.WriteFile(path, wordmark("#111"), 0o600))
+	must(t, os.WriteFile(path, []byte(wordmark), 0o600))
 	b := dashboardAt(browser, oddlyNamedPages(t), "brand")
 	b.Do(chromedp.SetUploadFiles("#logo", []string{path}))
 	b.Press("#client", "Ann & Co"+kb.Enter)

@@ -3,11 +3,9 @@ package report
 import (
 	"fmt"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/segment"
-	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // commands writes those that a report suggests, ready for a shell. They name no database, as the file may be sent to anyone.
@@ -17,8 +15,11 @@ type commands struct {
 	crawl, part string
 }
 
-func newCommands(result *audit.Result, filter segment.Filter) commands {
-	c := commands{crawl: fmt.Sprintf(" --site %s --crawl %d", listing.ShellWord(result.Site), result.Crawl)}
+func newCommands(result *audit.Result, filter segment.Filter, name string) commands {
+	c := commands{crawl: fmt.Sprintf(" --crawl %d", result.Crawl)}
+	if name == result.Site { // A key that is not shown may say more than the name does, such as whose customer it is.
+		c.crawl = " --site " + listing.ShellWord(result.Site) + c.crawl
+	}
 	if filter.Template != "" {
 		c.part += " --template " + listing.ShellWord(filter.Template)
 	}
@@ -26,12 +27,6 @@ func newCommands(result *audit.Result, filter segment.Filter) commands {
 		c.part += " --segment " + listing.ShellWord(filter.Segment)
 	}
 	return c
-}
-
-// hidesKey reports whether a site's name stands in for a key that may say more, such as whose customer it is.
-func hidesKey(name string, crawl *archive.Crawl) bool {
-	host, _ := sitewalk.SiteKey(crawl.StartURL) // Without one, no key is the host.
-	return crawl.Site != name && crawl.Site != host
 }
 
 // onCrawl completes the words of a command, which must be quoted already.

@@ -87,16 +87,15 @@ func TestNoCommandIsWrittenAroundTheHelper(t *testing.T) {
 
 func TestAHiddenKeyIsInNoCommand(t *testing.T) {
 	f := twiceCrawledAs(t, "customer-17/site.example")
-	for _, options := range []Options{{Name: "site.example"}, {NoCommands: true}} {
-		if all := commandsOf(f, options); all != nil {
-			t.Errorf("with %+v it suggests %q", options, all)
-		}
+	if all := commandsOf(f, Options{NoCommands: true}); all != nil {
+		t.Errorf("it suggests %q", all)
 	}
-	if strings.Contains(f.reportWith(Options{Name: "site.example"}, defaultLimits()).source, "customer-17") {
+	named := Options{Name: "The shop", BackURL: "./"}
+	if strings.Contains(f.reportWith(named, defaultLimits()).source, "customer-17") {
 		t.Error("the key is in the report")
 	}
-	if commandsOf(twiceCrawledAs(t, "site.example"), Options{Name: "The shop"}) == nil {
-		t.Error("a name hides a key that is only the host")
+	if got := f.reportWith(named, defaultLimits()).data().Commands.FixFlags; got != "--reach shown --crawl 2" {
+		t.Errorf("without a FixURL, the command to open a fix has %q", got)
 	}
 }
 

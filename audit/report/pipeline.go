@@ -51,7 +51,7 @@ func judge(ctx context.Context, store storage.Storage, crawl *archive.Crawl, opt
 	if j.result, err = j.result.Filter(ctx, store, crawl, options.Filter); err != nil {
 		return nil, err
 	}
-	j.commands = newCommands(j.result, options.Filter)
+	j.commands = newCommands(j.result, options.Filter, j.result.Site)
 	j.verdict, err = j.gate.Verdict(ctx, store, crawl, j.result)
 	return j, err
 }

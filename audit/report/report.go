@@ -25,7 +25,7 @@ import (
 // Options say what a report is about and for whom, and fit it to the service that shows it. Every field is optional, and the
 // URLs may be relative.
 type Options struct {
-	// Name is what the site is called. It hides a key that is not the site's host, and so the commands too. Default: its key.
+	// Name is what the site is called. The key is then shown nowhere, so commands lack --site. Default: its key.
 	Name string
 	// Client and Logo are as in [Brand]. Default: each is the one that is kept for the site, if any.
 	Client string

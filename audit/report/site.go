@@ -89,8 +89,8 @@ func open(ctx context.Context, store storage.Storage, crawl *archive.Crawl, opti
 	if err := s.read(ctx, options.Filter); err != nil {
 		return nil, err
 	}
-	if !options.NoCommands && !hidesKey(s.name, crawl) {
-		s.commands = newCommands(s.result, s.selection.Filter)
+	if !options.NoCommands {
+		s.commands = newCommands(s.result, s.selection.Filter, s.name)
 	}
 	return s, nil
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,6 +31,9 @@ func TestAnotherBaselineChangesBothComparisonsAndStoresNothing(t *testing.T) {
 	d.says("changes", "Compared with crawl 1", "new finding", "/new", "resolved", "/old")
 	d.says("what-changed", "Since crawl 1", "The title of spring")
 	d.neverSays("changes", "custom rule")
+	if !strings.Contains(d.source, "Crawl 3, compared with crawl 1") {
+		t.Error("its top does not name the baseline")
+	}
 
 	d = f.report()
 	d.says("changes", "Compared with crawl 2", "No new findings", "None resolved")

@@ -89,6 +89,7 @@ func removeSite(v *visit, s *site) (err error) {
 	if v.field("confirm") == "" {
 		return v.askToRemove(s, http.StatusUnprocessableEntity, "Tick the box to remove the site.")
 	}
+	defer v.reports.Forget(func(q reportQuery) bool { return q.key == s.Key })
 	if s.Added == nil && !s.Damaged {
 		err = v.deleteCrawls(s)
 	} else {

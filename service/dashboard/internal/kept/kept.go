@@ -74,6 +74,13 @@ func (s *Shelf[K, V]) Get(ctx context.Context, key K, maker Maker[V]) (value V, 
 	return got.value, nil
 }
 
+// Forget drops the values of some keys.
+func (s *Shelf[K, V]) Forget(matches func(K) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.places, func(key K, _ *place[V]) bool { return matches(key) })
+}
+
 func (i *item[V]) isCurrent(ctx context.Context) (bool, error) {
 	if i == nil || !i.expires.IsZero() && !time.Now().Before(i.expires) {
 		return false, nil

@@ -88,8 +88,11 @@ func TestAChangeWhileItIsMadeIsSeen(t *testing.T) {
 	f := newFixture(t, 1<<20)
 	f.get("a", func(store storage.Storage) {
 		f.put(f.store, "a1", new(text("x")))
-		for range storeio.Values[text](t.Context(), store, site, "a") {
-			continue // Reading it again must not hide that it has changed.
+		// Reading it again must not hide that it has changed.
+		for _, err := range storeio.Values[text](t.Context(), store, site, "a") {
+			if err != nil {
+				t.Fatal(err)
+			}
 		}
 	})
 	f.want("a", "ax", 2)
@@ -147,4 +150,16 @@ func TestAFailureKeepsNothingAndLosesNothing(t *testing.T) {
 		}
 	}
 	f.want("a", "a", 1)
+}
+
+func TestAForgottenValueIsMadeAgain(t *testing.T) {
+	f := newFixture(t, 1<<20)
+	f.get("a", nil)
+	f.get("b", nil)
+	f.shelf.Forget(func(key string) bool { return key == "a" })
+	f.get("a", nil)
+	f.get("b", nil)
+	if f.made != 3 {
+		t.Errorf("%d values were made, want 3", f.made)
+	}
 }

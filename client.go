@@ -158,7 +158,16 @@ func (c *siteClient) unauthorized(ctx context.Context, url string) (*fetch.Failu
 	}
 	failure := fetch.Failf(storage.ReasonUnauthorized, "not authorised: %v", err)
 	failure.Cause = c.secrets.MaskedError(err)
+	if c.wiring.HideErrors {
+		failure.Detail = fetch.PublicDetail(failure.Reason, failure.Detail)
+		c.logHidden(ctx, url, failure.Cause)
+	}
 	return failure, ctx.Err() // An authoriser that was interrupted has not said no.
+}
+
+// logHidden logs an error that [Wiring.HideErrors] keeps out of the store.
+func (c *siteClient) logHidden(ctx context.Context, url string, err error) {
+	c.wiring.Logger.InfoContext(ctx, "a URL was not read", "site", c.site, "url", url, "error", err)
 }
 
 func (c *siteClient) detail(failure *fetch.Failure) string {

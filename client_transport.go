@@ -26,6 +26,9 @@ func (c *siteClient) newHTTP() {
 	}
 	c.http.NeverResend = c.isSiteRead()
 	c.http.Halt = ErrHalt
+	if c.wiring.HideErrors && (c.own == nil || c.wiring.WrapTransport != nil) {
+		c.http.Withheld = c.logHidden
+	}
 	// A wrapper may answer by itself, out of the dialer's sight.
 	if !o.AllowPrivate && (c.own == nil || c.wiring.WrapTransport != nil) {
 		c.http.Guard = fetch.NewGuard(transport, c.wiring.Resolver)

@@ -39,6 +39,9 @@ type Wiring struct {
 	// left, and at debug level each request.
 	// It is never given page content or a secret. Default: no logging.
 	Logger *slog.Logger
+	// HideErrors is for crawls that are shown to customers. The words of an error from Authorize, Transport or WrapTransport
+	// then go to the Logger, and not into a record's Detail, from where findings would quote them. Default: off.
+	HideErrors bool
 
 	// OnPage is given each ok page once, in the crawl's order, on the goroutine that called Crawl. The crawl waits for it,
 	// and its context ends if the crawl is cancelled or loses its lease. Utility pages come too, as only the end shows which they are.

@@ -39,7 +39,7 @@ type Config struct {
 	// Proxy is [sitewalk.Options.Proxy] for every crawl and site read. A site's settings cannot name one. Default: none.
 	Proxy string
 	// Wiring is as for a crawl, and its functions are called for many sites at once. The service adds
-	// [verify.BusinessExtractor] and the opt-out list. Default: nothing but those.
+	// [verify.BusinessExtractor] and the opt-out list, and sets HideErrors. Default: nothing but those.
 	Wiring sitewalk.Wiring
 	// Verify sets up the proofs of ownership, and its Options shape the weekly site read. Its Wiring,
 	// UserAgent, AllowPrivate and Proxy are replaced by those above. Default: the site-read profile as it is.
@@ -93,6 +93,7 @@ type Service struct {
 func New(store storage.Storage, config Config) (*Service, error) {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 	config.Wiring.Logger = cmp.Or(config.Wiring.Logger, config.Logger)
+	config.Wiring.HideErrors = true
 	config.Pipeline.Logger = cmp.Or(config.Pipeline.Logger, config.Logger)
 	config.Retention = new(*cmp.Or(config.Retention, &archive.Policy{KeepHTML: 2}))
 	config.Slice = cmp.Or(config.Slice, 5*time.Minute)

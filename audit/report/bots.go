@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/aibots"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -58,7 +59,8 @@ func (v *view) loadBots(ctx context.Context, s *site) error {
 		return nil
 	}
 	file := s.crawl.Robots[i]
-	v.Bots = bots{File: look.NewLink("", file.URL), Missing: look.Quote(cmp.Or(file.Detail, string(file.Reason)))}
+	missing := cmp.Or(fetch.PublicDetail(file.Reason, file.Detail), string(file.Reason))
+	v.Bots = bots{File: look.NewLink("", file.URL), Missing: look.Quote(missing)}
 	if file.Unreadable {
 		v.Bots.Unknown = "robots.txt could not be read (" + v.Bots.Missing +
 			"). While that lasts, crawlers that follow the standard stay away from the whole site"

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/checked"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
@@ -147,7 +148,7 @@ func (s *site) doubtHost(references []archive.Reference) doubtHost {
 	for _, reference := range first(references, maxDoubtURLs) {
 		host.First = append(host.First, doubtURL{
 			URL: s.link(reference.URL), Page: s.link(reference.Pages[0]), MorePages: len(reference.Pages) - 1,
-			Detail: look.Quote(reference.Result.Detail),
+			Detail: look.Quote(fetch.PublicDetail(reference.Result.Reason, reference.Result.Detail)),
 		})
 	}
 	return host

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
@@ -229,7 +230,7 @@ func (p *packer) packPages() (c pageColumns) {
 }
 
 func (p *packer) appendRow(c *pageColumns, page *model.Row) {
-	detail := look.Quote(page.Detail)
+	detail := look.Quote(fetch.PublicDetail(page.Reason, page.Detail))
 	if page.Outcome == storage.OutcomeRedirect {
 		detail = "to " + p.site.link(page.FinalURL).Text
 	} else if page.Outcome == storage.OutcomeSkipped && slices.Contains(p.site.crawl.Incomplete, page.Reason) {

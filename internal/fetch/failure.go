@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -30,6 +31,8 @@ type Failure struct {
 	Unreachable bool
 	// Cause is the error behind it, if any, with its secrets masked. It is never stored.
 	Cause error
+	// quotes is true if the detail has the words of an error that is not known, and may be anybody's.
+	quotes bool
 }
 
 func unreachable(reason storage.Reason, format string, args ...any) *Failure {
@@ -64,6 +67,20 @@ func MinimalDetail(reason storage.Reason, detail string) string {
 	}
 }
 
+// PublicDetail returns a detail that anyone may be shown: fixed words, if it may quote the crawler's program or its proxy.
+func PublicDetail(reason storage.Reason, detail string) string {
+	switch reason {
+	case storage.ReasonUnauthorized:
+		return "the request was not authorised"
+	case storage.ReasonProxy:
+		return "the proxy gave no answer from the host"
+	case storage.ReasonReaderFailed:
+		return "the file could not be read"
+	default:
+		return detail
+	}
+}
+
 // Outcome returns the outcome of a page that failed in this way.
 func (f *Failure) Outcome() storage.Outcome {
 	switch f.Reason {
@@ -91,7 +108,27 @@ var (
 	badFraming    = regexp.MustCompile(`(?:unsupported|too many) transfer encoding.*|(?:bad|empty|multiple) Content-Length.*`)
 	badResponse   = regexp.MustCompile(`malformed.*|chunk.*`)
 	hugeHeader    = regexp.MustCompile(`headers exceeded|header list larger`)
+	// networkWords say what went wrong on the way to a site, and nothing of who asked.
+	networkWords = regexp.MustCompile(`connection refused|actively refused|connection reset|no route to host|network is unreachable|` +
+		`tls: (?:first record does not look like a TLS handshake|handshake failure|protocol version not supported)|` +
+		`server gave HTTP response to HTTPS client|malformed HTTP response(?: "\\x15\\x03)?`)
 )
+
+func (f *Failure) quoting() *Failure {
+	f.quotes = true
+	return f
+}
+
+// withhold takes the words of a transport's error out of the detail, and reports whether there were any. An error on the way to
+// a proxy names the proxy.
+func (f *Failure) withhold() bool {
+	operation, isOperation := errors.AsType[*net.OpError](f.Cause)
+	if !f.quotes && (!isOperation || operation.Op != "proxyconnect") {
+		return false
+	}
+	f.Detail = cmp.Or(networkWords.FindString(f.Detail), "the request failed")
+	return true
+}
 
 // failure returns a request's error as a failure that has none of its secrets.
 func (c *Client) failure(err error, secrets secret.Set) *Failure {
@@ -136,18 +173,19 @@ func (c *Client) classify(err error) *Failure {
 	case hugeHeader.MatchString(message):
 		return Failf(storage.ReasonBadHeader, "the header is larger than the limit of %d bytes", maxHeaderBytes)
 	case strings.Contains(message, "tls: "):
-		return unreachable(storage.ReasonTLS, "%s", message)
+		return unreachable(storage.ReasonTLS, "%s", message).quoting()
 	case isOperation && operation.Op == "dial":
-		return unreachable(storage.ReasonConnection, "%s", strings.TrimPrefix(operation.Err.Error(), "connect: "))
+		return unreachable(storage.ReasonConnection, "%s", strings.TrimPrefix(operation.Err.Error(), "connect: ")).quoting()
 	case isOperation:
 		// Leave out the local port, which differs from one attempt to the next.
-		return Failf(storage.ReasonConnection, "%s", operation.Err)
+		return Failf(storage.ReasonConnection, "%s", operation.Err).quoting()
 	case badResponse.MatchString(message):
-		return Failf(storage.ReasonBadResponse, "%s", strings.TrimPrefix(message, "net/http: HTTP/1.x transport connection broken: "))
+		message = strings.TrimPrefix(message, "net/http: HTTP/1.x transport connection broken: ")
+		return Failf(storage.ReasonBadResponse, "%s", message).quoting()
 	case strings.HasPrefix(message, "stream error"):
 		return Failf(storage.ReasonConnection, "the server reset the stream") // Leave out the stream number too.
 	default:
-		return Failf(storage.ReasonConnection, "%s", message)
+		return Failf(storage.ReasonConnection, "%s", message).quoting()
 	}
 }
 

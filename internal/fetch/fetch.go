@@ -34,6 +34,8 @@ type Client struct {
 	Wrapper *Wrapper
 	// Halt is matched by the errors that are no URL's failure, such as that of a proxy that is down.
 	Halt error
+	// Withheld, if set, is given the transport's errors that a failure would quote, and the failure has fixed words instead.
+	Withheld func(ctx context.Context, url string, err error)
 	// Jar, if set, has the cookies of the site.
 	Jar *Jar
 }
@@ -110,6 +112,9 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 	}
 	if err != nil {
 		resp.Failure = c.failure(err, resp.Secrets)
+		if c.Withheld != nil && resp.Failure.withhold() {
+			c.Withheld(ctx, req.URL, resp.Failure.Cause)
+		}
 	}
 	return resp, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -106,13 +107,8 @@ func (p listPlace) pager(total int, address string) pager {
 
 // describeFailure puts in words why a request failed or was not made. A customer is not shown the errors of the server's own code or proxy.
 func (s *site) describeFailure(reason storage.Reason, detail string) string {
-	own := map[storage.Reason]string{
-		storage.ReasonUnauthorized: "the request was not authorised",
-		storage.ReasonProxy:        "the proxy gave no answer from the host",
-		storage.ReasonReaderFailed: "the file could not be read",
-	}[reason]
-	if s.scoped && own != "" {
-		detail = own
+	if s.scoped {
+		detail = fetch.PublicDetail(reason, detail)
 	}
 	return look.Sentence(look.Quote(cmp.Or(detail, strings.ReplaceAll(string(reason), "_", " "))))
 }

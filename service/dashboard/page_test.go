@@ -87,7 +87,7 @@ func TestOnlyTheOperatorReadsWhyAPageWasNotAuthorised(t *testing.T) {
 		}
 		return nil
 	}}
-	f := newFixtureWith(t, bakery(), service.Config{Wiring: wiring}, Config{}).crawled(key)
+	f := newFixtureWith(t, bakery(), service.Config{Wiring: wiring}, Config{}).crawlByHand(key, sitewalk.Options{})
 	f.page(pageAt(key, "/hidden")).says("db.internal")
 	f.handler = New(f.service, within(Scope{Prefix: "acme/"}))
 	f.page(pageAt(key, "/hidden")).says("was not authorised").lacks("db.internal")

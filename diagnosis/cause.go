@@ -162,10 +162,12 @@ func wantsTLS(page *storage.Page) bool {
 	return page.Status == http.StatusBadRequest || CauseOf(page) == NoAnswer && strings.HasSuffix(port(page.URL), "443")
 }
 
-// isAboutHost reports whether a robots.txt that fails in this way shows that the pages would too.
+// isAboutHost reports whether a robots.txt that fails in this way shows that the pages would too. A site that redirects every
+// URL to a broken host meets that first in its robots.txt.
 func (c Cause) isAboutHost() bool {
 	switch c {
-	case LookupFailed, Timeout, NoAnswer, ProxyFailed, ExpectsTLS, Challenged, Throttled, PrivateAddress, NotAllowed:
+	case NoSuchHost, LookupFailed, ClosedPort, Timeout, NoAnswer, ProxyFailed, Challenged, Throttled, PrivateAddress, NotAllowed,
+		PlainHTTP, ExpectsTLS, CertificateExpired, CertificateWrongName, CertificateUntrusted, CertificateChain, HandshakeFailed:
 		return true
 	default:
 		return false

@@ -68,6 +68,8 @@ type evidence struct {
 	start string
 	// end is the answer that stopped the crawl: that of the last URL in the start page's redirects, or of its robots.txt.
 	end storage.Page
+	// viaRobots is true if that is where a robots.txt redirects to.
+	viaRobots bool
 	// worked is true if the last crawl to read a page began on the same host.
 	worked   bool
 	siteRead bool
@@ -114,18 +116,22 @@ func endOfRedirects(ctx context.Context, contents storeio.Crawl, url string) (*s
 
 // judge finds the cause, for which the end's own record may not be enough.
 func (e *evidence) judge(crawl *storage.Crawl) {
-	robots := storage.Page{URL: e.end.URL}
+	robots, robotsEnd := storage.Page{URL: e.end.URL}, ""
 	for _, file := range crawl.Robots {
 		if urls.Origin(file.URL) == urls.Origin(e.end.URL) {
 			robots.Reason = file.Reason
 			robots.Status = file.Status
 			robots.Detail = file.Detail
+			robotsEnd = file.FinalURL
 		}
 	}
 	e.cause = CauseOf(&e.end)
 	switch underlying := CauseOf(&robots); {
 	case e.cause == RobotsUnreadable && underlying.isAboutHost():
 		e.cause, e.end = underlying, robots
+		if urls.IsWeb(robotsEnd) {
+			e.end.URL, e.viaRobots = robotsEnd, true
+		}
 	case e.cause == RobotsUnreadable:
 		e.end.Detail = cmp.Or(robots.Detail, e.end.Detail)
 	case wantsTLS(&e.end) && wantsTLS(&robots):

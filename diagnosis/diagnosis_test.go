@@ -163,6 +163,23 @@ func TestWhatTheNetworkSays(t *testing.T) {
 	}
 }
 
+func TestASiteThatRedirectsEveryURLToABrokenServer(t *testing.T) {
+	plain := httptest.NewServer(Links())
+	defer plain.Close()
+	secure := httptest.NewUnstartedServer(Links())
+	secure.Config.ErrorLog = log.New(io.Discard, "", 0)
+	secure.StartTLS()
+	defer secure.Close()
+	for target, want := range map[string]expected{
+		secure.URL: {diagnosis.CertificateUntrusted, "", "", "robots.txt redirects to " + secure.URL},
+		"https://" + plain.Listener.Addr().String(): {diagnosis.PlainHTTP, diagnosis.StepEditURL, "", "does not speak HTTPS"},
+	} {
+		front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { Redirect(target+r.URL.Path)(w, r) }))
+		want.check(t, diagnose(t, memory.New(), front.URL, sitewalk.Options{AllowPrivate: true}, sitewalk.Wiring{}))
+		front.Close()
+	}
+}
+
 func TestAnAddressThatHasWorkedIsTriedAgain(t *testing.T) {
 	store := memory.New()
 	if found := diagnose(t, store, home, sitewalk.Options{}, sitewalk.Wiring{Transport: New(t, Tree(1, 1)).Transport()}); found != nil {

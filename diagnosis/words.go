@@ -154,6 +154,9 @@ func (e *evidence) diagnose() *Diagnosis {
 	if words.hides {
 		d.Internal = e.end.Detail
 	}
+	if e.redirected() && (e.cause == PlainHTTP || e.cause == ExpectsTLS) { // The scheme is not the user's mistake.
+		d.Advice = wordings()[BadRedirect].advice
+	}
 	if words.mayPass && e.worked {
 		d.Steps = []Step{StepRetry, StepEditURL}
 		d.Advice = "It has loaded before, so it may only be down. " + d.Advice
@@ -179,8 +182,11 @@ func (e *evidence) describe(words wording) string {
 	if words.quotes && e.end.Detail != "" {
 		problem += ": " + strings.TrimPrefix(e.end.Detail, "bad TLS certificate: ")
 	}
-	if e.redirected() {
-		problem = "it redirects to " + e.end.URL + ", and " + problem
+	switch {
+	case e.viaRobots:
+		return "its robots.txt redirects to " + e.end.URL + ", and " + problem
+	case e.redirected():
+		return "it redirects to " + e.end.URL + ", and " + problem
 	}
 	return problem
 }

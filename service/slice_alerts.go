@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/diagnosis"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/service/alert"
@@ -87,7 +88,22 @@ func (s *slice) alertOfCrawl(ctx context.Context, crawl *archive.Crawl, crawlErr
 			found.Trouble = failure(err)
 		}
 	}
+	if err := s.explain(ctx, found.Trouble, crawl); err != nil {
+		return err
+	}
 	return s.raise(ctx, found)
+}
+
+// explain gives a trouble, which may be nil, the diagnosis of a crawl whose start page failed.
+func (s *slice) explain(ctx context.Context, trouble *alert.Reason, crawl *archive.Crawl) error {
+	if trouble == nil || trouble.Code != string(ReasonStartFailed) {
+		return nil
+	}
+	found, err := diagnosis.Of(ctx, s.store, &crawl.Crawl)
+	if found != nil {
+		trouble.Detail = found.Problem + ". " + found.Advice
+	}
+	return err
 }
 
 // examine adds what is new in a crawl that can be believed, as far as its passes show that.

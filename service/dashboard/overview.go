@@ -56,8 +56,14 @@ func (v *visit) readCrawls(p *overviewPage, s *site) (err error) {
 	if err != nil {
 		return err
 	}
-	if p.Doubt, err = v.newestDoubt(s, p.History.Crawls, idOf(crawl)); err != nil || crawl == nil {
+	if p.Doubt, err = v.newestDoubt(s, p.History.Crawls, idOf(crawl)); err != nil {
 		return err
+	}
+	if p.Doubt != nil && p.Doubt.Suspect && p.Doubt.Status.Detail == s.Status.Detail { // The card above has just said why.
+		p.Doubt.Reason = ""
+	}
+	if crawl == nil {
+		return nil
 	}
 	result, err := audit.LoadOrRun(v.ctx, v.store, crawl)
 	if err != nil {

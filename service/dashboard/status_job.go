@@ -2,11 +2,13 @@ package dashboard
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/service"
 )
 
@@ -15,7 +17,7 @@ func jobStatus(s *site, state service.State) status {
 	job := cmp.Or(s.Added.Job, &service.Job{})
 	label, detail := jobWords(job, state, s.Added.NotBefore)
 	if pause := s.Added.Pause(); pause != nil {
-		label, detail = pauseWords(*pause)
+		label, detail = pauseWords(*pause, s.Added.URL)
 	}
 	if job.Problem != "" {
 		detail += " The last attempt failed. " + s.explain(job.Reason, job.Problem)
@@ -24,12 +26,15 @@ func jobStatus(s *site, state service.State) status {
 }
 
 // pauseWords stay the same while a pause lasts, and from one gap to the next, as a screen reader speaks each change.
-func pauseWords(pause sitewalk.Pause) (label, detail string) {
-	cause := look.Sentence(listing.PauseCause(pause))
-	if pause.Gap > 0 {
-		return "Crawling slowly", cause
+func pauseWords(pause sitewalk.Pause, siteURL string) (label, detail string) {
+	cause := listing.PauseCause(pause)
+	if strings.TrimPrefix(pause.Host, "www.") != urls.BareHost(siteURL) { // The site's other hosts may still be read.
+		cause = "on " + pause.Host + ", " + cause
 	}
-	return "Paused", cause + " The crawl goes on at " + clock(pause.Until) + "."
+	if pause.Gap > 0 {
+		return "Crawling slowly", look.Sentence(cause)
+	}
+	return "Paused", look.Sentence(cause) + " The crawl goes on at " + clock(pause.Until) + "."
 }
 
 func clock(t time.Time) string { return t.UTC().Format("15:04:05 UTC") }

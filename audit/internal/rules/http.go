@@ -194,11 +194,14 @@ func checkCompression(p *Pass, page *Page) {
 func checkRefused(p *Pass, r *Record) {
 	if r.Outcome == storage.OutcomeRefused {
 		host := urls.Host(r.URL)
-		why := host + " turned the crawler away"
-		if r.Reason == storage.ReasonProxy {
+		var why string
+		switch r.Reason {
+		case storage.ReasonProxy:
 			why = "the crawler's proxy gave no answer from " + host
-		} else if r.Reason == storage.ReasonHostGivenUp {
+		case storage.ReasonHostGivenUp:
 			why = host + " " + assess.GivenUp(p.Crawl().GivenUpFor)
+		default:
+			why = host + " turned the crawler away"
 		}
 		p.Report(Fault{URL: r.URL, Message: why + ", so the URL was not read", Evidence: r.Detail, Cause: host})
 	}

@@ -143,7 +143,8 @@ func everyPageFitsAPhone(browser context.Context, t *testing.T) {
 	})
 	b.Run(`document.querySelector("h1").style.color = "var(--night)"; document.querySelector("h1").append("unreadable")`)
 	b.Expect(`String(`+faintText+`).includes("unreadable")`, "true")
-	for _, route := range strings.Fields("add site findings page checks crawls accept report fixes fix search settings remove") {
+	const settings = "settings address exclusions segments fields alerts ownership brand remove"
+	for route := range strings.FieldsSeq("add site findings page checks crawls accept report fixes fix search " + settings) {
 		if !routes[route] {
 			t.Errorf("no link leads to %s", route)
 		}

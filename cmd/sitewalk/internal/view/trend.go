@@ -26,5 +26,5 @@ func Trend(points []listing.TrendPoint) string {
 		out.Row(fmt.Sprint(p.Crawl), Time(p.StartedAt), textutil.Number(p.Pages), textutil.Number(p.Errors),
 			textutil.Number(p.Warnings), textutil.Number(p.Broken), fresh, resolved, note)
 	}
-	return out.String()
+	return out.String() + "\nThe counts are of findings, waived ones too, each under the severity of its cause.\n"
 }

@@ -22,7 +22,8 @@ import (
 // The site keeps its settings, crawls, fixes and waivers. Crawls from another address are another series, so none is compared
 // with those before. Proofs of ownership hold only for their own domains, and [Site.Private] is decided anew for another host.
 //
-// newKey is the key that the new address would be added under, or "" to keep the key in any case. If another site has it, the error
+// newKey is the key that the new address would be added under, or "". It counts only if it is the site's own key with the new host in
+// place of the old, so a site never leaves its customer's prefix or a key that somebody chose. If another site then has it, the error
 // matches [ErrExists]. A site that has nothing to keep but its settings and crawls that read no page, as after a typo in the host,
 // moves to that key and leaves those crawls behind. Any other keeps its key. The site that is returned has the one in force.
 //
@@ -35,14 +36,15 @@ func (s *Service) SetURL(ctx context.Context, key, url, newKey string) (*Site, e
 	if err != nil {
 		return nil, err
 	}
-	target, err := newSite(cmp.Or(newKey, key), url, site.Settings)
+	target, err := newSite(key, url, site.Settings)
 	if err != nil {
 		return nil, err
 	}
 	if target.Private, err = s.mayBePrivate(ctx, site, target.URL); err != nil {
 		return nil, err
 	}
-	if target.Key != key {
+	if newKey != "" && newKey != key && newKey != site.Alias() && newKey == site.keyAt(target.URL) {
+		target.Key = newKey
 		if moved, err := s.moveIfBlank(ctx, site, target); moved != nil || err != nil {
 			return moved, err
 		}
@@ -50,13 +52,41 @@ func (s *Service) SetURL(ctx context.Context, key, url, newKey string) (*Site, e
 	return s.requestWork(ctx, key, func(site *Site) error { return site.readdress(target) })
 }
 
-// HasMovedTo reports whether the site has come from another host to that of an address, so that its key may not tell.
-func (s *Site) HasMovedTo(url string) bool {
+// Alias returns the key that a site would have been added under, if it has kept a key that names a host that it has left, or else "".
+func (s *Site) Alias() string {
 	if s.FirstURL == "" {
-		return false
+		return ""
 	}
-	typed, err := urls.ParseTyped(url)
-	return err == nil && urls.BareHost(typed.URL) == urls.BareHost(s.URL)
+	return s.keyAt(s.URL)
+}
+
+// keyAt returns the site's key with a URL's host in place of the one that the key ends in, or "" if the key was not made so.
+func (s *Site) keyAt(url string) string {
+	if prefix, ok := strings.CutSuffix(s.Key, urls.BareHost(cmp.Or(s.FirstURL, s.URL))); ok {
+		return prefix + urls.BareHost(url)
+	}
+	return ""
+}
+
+// Find is [Service.Site] for a key or a [Site.Alias]. To find an alias it reads all sites whose keys are the same up to the last slash.
+func (s *Service) Find(ctx context.Context, key string) (*Site, error) {
+	site, err := s.Site(ctx, key)
+	if key == "" || !errors.Is(err, storage.ErrNotFound) {
+		return site, err
+	}
+	prefix := key[:strings.LastIndexByte(key, '/')+1]
+	for site, err := range s.Sites(ctx, prefix) {
+		if err != nil {
+			return nil, err
+		}
+		if !strings.HasPrefix(site.Key, prefix) {
+			break
+		}
+		if site.Alias() == key {
+			return site, nil
+		}
+	}
+	return nil, err
 }
 
 // mayBePrivate decides [Site.Private] for a new address. Where a public site redirects to is that site's choice, not the user's.
@@ -104,14 +134,17 @@ func (s *Site) readdress(target *Site) error {
 // call finishes the move: the two share their AddedAt.
 func (s *Service) moveIfBlank(ctx context.Context, site, target *Site) (*Site, error) {
 	isMoved := func(other *Site) bool { return other.AddedAt.Equal(site.AddedAt) && other.URL == target.URL }
-	other, err := siteRecords().Get(ctx, s.store, target.Key, "")
-	if err != nil {
+	other, err := s.Find(ctx, target.Key)
+	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return nil, err
 	}
 	if other != nil && !other.Adopted && !isMoved(other) {
 		return nil, fmt.Errorf("site %s was %w", target.Key, ErrExists)
 	}
 	if blank, err := s.isBlank(ctx, site.Key); !blank {
+		return nil, err
+	}
+	if err := target.check(); err != nil {
 		return nil, err
 	}
 	target.AddedAt = site.AddedAt

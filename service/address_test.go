@@ -1,6 +1,7 @@
 package service_test
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -23,16 +24,16 @@ func (w *world) setURL(key, url, newKey string) *service.Site {
 	return must(w.service().SetURL(w.Context(), key, url, newKey))(w.T)
 }
 
-func (w *world) diagnose(key string) *diagnosis.Diagnosis {
+func (w *world) diagnose() *diagnosis.Diagnosis {
 	w.Helper()
-	return must(w.service().Diagnose(w.Context(), w.site(key)))(w.T)
+	return must(w.service().Diagnose(w.Context(), w.site(shop)))(w.T)
 }
 
 func TestACorrectedAddressIsCrawledInPlaceOfTheRetry(t *testing.T) {
 	scenario(t, testsite.Routes{"/": testsite.Links(), "/hoem": testsite.Status(502)}, func(w *world) {
 		w.add(shop+"/hoem", service.Settings{CadenceDays: 7})
 		w.runFor(10 * time.Second)
-		equal(w.T, "the cause", w.diagnose(shop).Cause, diagnosis.ServerError)
+		equal(w.T, "the cause", w.diagnose().Cause, diagnosis.ServerError)
 		site := w.setURL(shop, shop, "")
 		if !site.NextTry().IsZero() || site.State() != service.StateQueued || site.Settings.CadenceDays != 7 {
 			w.Errorf("it is %+v", site)
@@ -40,8 +41,8 @@ func TestACorrectedAddressIsCrawledInPlaceOfTheRetry(t *testing.T) {
 		w.runFor(time.Hour)
 		w.setURL(shop, shop, "") // It has that address already.
 		w.runFor(time.Hour)
-		if crawls := w.crawls(shop); len(crawls) != 2 || !crawls[1].Complete || w.diagnose(shop) != nil {
-			w.Errorf("it has %d crawls, and the diagnosis %+v", len(crawls), w.diagnose(shop))
+		if crawls := w.crawls(shop); len(crawls) != 2 || !crawls[1].Complete || w.diagnose() != nil {
+			w.Errorf("it has %d crawls, and the diagnosis %+v", len(crawls), w.diagnose())
 		}
 	})
 }
@@ -121,7 +122,7 @@ func TestAProofDoesNotFollowToAnotherHost(t *testing.T) {
 		w.setURL(shop, "other.test", "other.test")
 		w.web.Reset()
 		time.Sleep(time.Minute)
-		equal(w.T, "the steps", w.diagnose(shop).Steps, []diagnosis.Step{diagnosis.StepVerify})
+		equal(w.T, "the steps", w.diagnose().Steps, []diagnosis.Step{diagnosis.StepVerify})
 		if site := w.site(shop); len(w.web.Log()) > 0 || !site.NextReadAt.IsZero() {
 			w.Errorf("it made %d requests, and is next read at %v", len(w.web.Log()), site.NextReadAt)
 		}
@@ -163,8 +164,49 @@ func TestAdviceThatWasTakenIsNotGivenAgain(t *testing.T) {
 	scenario(t, testsite.Routes{"/robots.txt": testsite.Text("User-agent: *\nDisallow: /")}, func(w *world) {
 		w.add(shop, service.Settings{})
 		w.runFor(time.Minute)
-		equal(w.T, "the steps", w.diagnose(shop).Steps, []diagnosis.Step{diagnosis.StepIgnoreRobots})
+		equal(w.T, "the steps", w.diagnose().Steps, []diagnosis.Step{diagnosis.StepIgnoreRobots})
 		must(w.service().Configure(w.Context(), shop, service.Settings{Options: sitewalk.Options{IgnoreRobots: true}}))(w.T)
-		equal(w.T, "the steps afterwards", w.diagnose(shop).Steps, []diagnosis.Step{diagnosis.StepRetry})
+		equal(w.T, "the steps afterwards", w.diagnose().Steps, []diagnosis.Step{diagnosis.StepRetry})
+	})
+}
+
+func TestAMoveTakesOnlyTheKeyThatIsMadeLikeTheSitesOwn(t *testing.T) {
+	scenario(t, nil, func(w *world) {
+		for _, test := range []struct{ key, newKey, want, alias string }{
+			{"acme/shpo.test", "acme/" + shop, "acme/" + shop, ""},
+			{"bob/shpo.test", shop, "bob/shpo.test", "bob/" + shop},
+			{"live", shop, "live", ""},
+		} {
+			must(w.service().Add(w.Context(), test.key, "shpo.test", service.Settings{}))(w.T)
+			site := w.setURL(test.key, shop, test.newKey)
+			equal(w.T, "the key and the alias", []string{site.Key, site.Alias()}, []string{test.want, test.alias})
+		}
+		equal(w.T, "the site of an alias", must(w.service().Find(w.Context(), "bob/"+shop))(w.T).Key, "bob/shpo.test")
+		if site, err := w.service().Find(w.Context(), shop); !errors.Is(err, storage.ErrNotFound) {
+			w.Errorf("the bare host finds %+v, %v", site, err)
+		}
+		equal(w.T, "the key after another path", w.setURL("bob/shpo.test", shop+"/en/", "bob/"+shop).Key, "bob/shpo.test")
+		must(w.service().Add(w.Context(), "bob/sohp.test", "sohp.test", service.Settings{}))(w.T)
+		if _, err := w.service().SetURL(w.Context(), "bob/sohp.test", shop, "bob/"+shop); !errors.Is(err, service.ErrExists) {
+			w.Errorf("moving onto an alias: %v", err)
+		}
+	})
+}
+
+func TestAnAlertGivesTheDiagnosisAndNoCallbacksError(t *testing.T) {
+	watch(t, func(w *watched) {
+		w.config.Wiring.Authorize = func(_ context.Context, _, url string) error {
+			if strings.Contains(url, "blog.") {
+				return errors.New("no plan at db.internal")
+			}
+			return nil
+		}
+		got := w.crawlWith(testsite.Routes{"/": testsite.Redirect("https://blog.shop.test/")})
+		if len(got) != 1 {
+			w.Fatalf("it told %+v", got)
+		}
+		if detail := got[0].Reasons[0].Detail; !strings.Contains(detail, "ask the crawler's operator") || strings.Contains(detail, "db.") {
+			w.Errorf("the detail is %q", detail)
+		}
 	})
 }

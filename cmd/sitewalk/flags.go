@@ -141,6 +141,8 @@ type visitFlags struct {
 	proxy      proxyFlag
 	// url is the one that the command is to request, if any.
 	url string
+	// siteIsDefault is true if the site's key was made from a host.
+	siteIsDefault bool
 }
 
 func (f *visitFlags) addSite(command *cobra.Command) {
@@ -179,7 +181,9 @@ func (f *visitFlags) addCloudflare(command *cobra.Command) {
 // defaultSite gives --site its default, the key of a URL or a domain. It refuses what is neither.
 func (f *visitFlags) defaultSite(url string) error {
 	site, err := sitewalk.SiteKey(url)
-	f.site = cmp.Or(f.site, site)
+	if f.site == "" {
+		f.site, f.siteIsDefault = site, true
+	}
 	return err
 }
 
@@ -265,6 +269,9 @@ func hostname(url string) string {
 // addresses if its host is one. In that order, the name of a site that has opted out is not even looked up.
 func (a *app) admit(ctx context.Context, f *visitFlags, options database.Options, config *verify.Config) (storage.Storage, error) {
 	db, err := a.open(ctx, f.db, options)
+	if err == nil && f.siteIsDefault {
+		f.site = keyAfterMove(ctx, db.Store, f.site)
+	}
 	if err != nil || f.url == "" {
 		return db.Store, err
 	}

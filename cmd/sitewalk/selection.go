@@ -78,6 +78,9 @@ func flagText(command *cobra.Command, name string) string {
 // findSite returns the site that --site names, or that the pages on the command line are on.
 func findSite(ctx context.Context, command *cobra.Command, on subject) (string, error) {
 	query := archive.SiteQuery{Name: flagText(command, "site")}
+	if query.Name != "" {
+		query.Name = keyAfterMove(ctx, on.store, query.Name)
+	}
 	if strings.Contains(command.Use, "URL") {
 		query.Pages = append(query.Pages, on.arg)
 	}

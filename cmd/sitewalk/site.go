@@ -1,11 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -56,7 +56,8 @@ func (a *app) siteAddCommand() *cobra.Command {
 		}
 		key := f.site
 		if key == "" {
-			key = keyAfterMove(command.Context(), svc, args[0])
+			key, _ = sitewalk.SiteKey(args[0]) // It is valid.
+			key = keyAfterMove(command.Context(), svc.Store(), key)
 		}
 		site, err := svc.Add(command.Context(), key, args[0], chosen)
 		if errors.Is(err, service.ErrExists) {
@@ -107,12 +108,7 @@ func (a *app) onAddedSite(use, short string, do siteAction) *cobra.Command {
 func addedSite(ctx context.Context, svc *service.Service, name string) (*service.Site, error) {
 	site, err := svc.Site(ctx, name)
 	if key, notURL := sitewalk.SiteKey(name); errors.Is(err, storage.ErrNotFound) && notURL == nil {
-		site, err = svc.Site(ctx, key)
-	}
-	if errors.Is(err, storage.ErrNotFound) {
-		if key := keyAfterMove(ctx, svc, name); key != "" {
-			site, err = svc.Site(ctx, key)
-		}
+		site, err = svc.Find(ctx, key)
 	}
 	if err != nil {
 		return nil, hint(err, "site list")
@@ -120,14 +116,21 @@ func addedSite(ctx context.Context, svc *service.Service, name string) (*service
 	return site, nil
 }
 
-// keyAfterMove returns the key of the site that has moved to a URL's host, or "".
-func keyAfterMove(ctx context.Context, svc *service.Service, url string) string {
-	for site, err := range svc.Sites(ctx, "") {
-		if err == nil && site.HasMovedTo(url) { // The caller's next use of the store reports an error.
-			return site.Key
-		}
+// keyAfterMove returns the key that was kept by a site that has moved to the host that a key names. If there is none, or the key
+// has crawls of its own, it returns that. The caller's next use of the store reports any error.
+func keyAfterMove(ctx context.Context, store storage.Storage, key string) string {
+	if crawls, err := store.Crawls(ctx, key, math.MaxInt64, 1); err != nil || len(crawls) > 0 {
+		return key
 	}
-	return ""
+	svc, err := service.New(store, service.Config{})
+	if err != nil {
+		return key
+	}
+	site, err := svc.Find(ctx, key)
+	if err != nil {
+		return key
+	}
+	return site.Key
 }
 
 func (a *app) siteSetCommand() *cobra.Command {
@@ -160,10 +163,7 @@ func (a *app) siteSetCommand() *cobra.Command {
 
 // setURL gives a site an address that is valid, and says what came of it.
 func setURL(ctx context.Context, svc *service.Service, site *service.Site, url string) (*service.Site, string, error) {
-	var newKey string
-	if oldHost, _ := sitewalk.SiteKey(cmp.Or(site.FirstURL, site.URL)); site.Key == oldHost {
-		newKey, _ = sitewalk.SiteKey(url) // It is valid.
-	}
+	newKey, _ := sitewalk.SiteKey(url) // It is valid.
 	changed, err := svc.SetURL(ctx, site.Key, url, newKey)
 	if err != nil {
 		return nil, "", err

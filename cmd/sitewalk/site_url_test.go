@@ -49,3 +49,14 @@ func TestASiteThatHasMovedIsKnownByItsNewHost(t *testing.T) {
 	wantText(t, succeed(t, "site crawl http://127.0.0.1:1/"), strings.TrimPrefix(url, "http://"))
 	wantExit(t, "site add 127.0.0.1:1", exitFailed, "already added")
 }
+
+func TestACrawlOfTheNewHostJoinsTheSiteThatHasMoved(t *testing.T) {
+	moved := serve(t, new(editable).set("<title>A page</title>"))
+	url := serve(t, new(editable).set("<title>A page</title>"))
+	host := func(url string) string { return strings.Trim(strings.TrimPrefix(url, "http:"), "/") }
+	succeed(t, "crawl "+url)
+	succeed(t, "site add "+url)
+	succeed(t, "site set "+url+" --url "+moved)
+	succeed(t, "crawl "+moved)
+	wantText(t, succeed(t, "audit --site "+host(moved)), "Crawl 2 of "+host(url))
+}

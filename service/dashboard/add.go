@@ -84,21 +84,32 @@ func (v *visit) add(p *addPage, url string, settings service.Settings) (added *s
 	var key string
 	if p.Site != nil {
 		key = p.Site.Key
-	} else {
-		// The scope is not asked for a key twice, as it may count the first against a plan.
-		added, err = v.findAdded(func(other *service.Site) bool { return other.HasMovedTo(url) || wasJustAdded(other, url, settings) })
-		if added != nil || err != nil {
-			return added, wasJustAdded(added, url, settings), err
-		}
-		if key = v.scope.keyFor(url, &p.URL); key == "" {
-			return nil, false, nil
-		}
+	} else if key, added, err = v.placeFor(p, url, settings); key == "" || added != nil || err != nil {
+		return added, wasJustAdded(added, url, settings), err
 	}
 	if added, err = v.service.Add(v.ctx, key, p.URL.Value, settings); !errors.Is(err, service.ErrExists) {
 		return added, true, err
 	}
 	added, err = v.service.Site(v.ctx, key)
 	return added, wasJustAdded(added, url, settings), err
+}
+
+// placeFor returns the key for a new site, or notes why there is none. It also returns any site that is there already.
+func (v *visit) placeFor(p *addPage, url string, settings service.Settings) (key string, added *service.Site, err error) {
+	if v.scope.NewKey != nil { // It is not asked twice, as it may count the first key against a plan.
+		added, err = v.findAdded(func(other *service.Site) bool { return wasJustAdded(other, url, settings) })
+		if added != nil || err != nil {
+			return "", added, err
+		}
+	}
+	if key = v.scope.keyFor(url, &p.URL); key == "" {
+		return "", nil, nil
+	}
+	added, err = v.holderOf(key)
+	if added != nil && added.Key == key { // Add knows which of those may be added again.
+		added = nil
+	}
+	return key, added, err
 }
 
 // repeatWindow is how long after adding a site the same form counts as a second click.

@@ -31,16 +31,20 @@ func showAddress(v *visit, s *site) error {
 
 func saveAddress(v *visit, s *site) error {
 	p := &addressPage{frame: s.frame("Address", "settings"), URL: v.input("url")}
-	newKey, err := v.checkMove(p)
-	if err != nil {
-		return err
+	var newKey string
+	// The scope has its say on every new host, even for a site that keeps its key.
+	if url := readAddress(&p.URL); url != "" && urls.BareHost(url) != urls.BareHost(s.Added.URL) {
+		newKey = v.scope.keyFor(url, &p.URL)
 	}
 	if p.URL.Error == "" {
 		switch changed, err := v.service.SetURL(v.ctx, s.Key, p.URL.Value, newKey); {
 		case err == nil:
 			return v.showReaddressed(changed)
 		case errors.Is(err, service.ErrExists):
-			p.noteTaken(newKey)
+			p.URL.Error = "A site on that host has been added already. Use that one, or remove it first."
+			if other, _ := v.holderOf(newKey); other != nil { // The message stands without its link.
+				p.Existing = other.Key
+			}
 		case errors.Is(err, sitewalk.ErrInvalid):
 			p.URL.Error = look.Sentence(err.Error())
 		default:
@@ -50,30 +54,13 @@ func saveAddress(v *visit, s *site) error {
 	return v.render(http.StatusUnprocessableEntity, "address", p)
 }
 
-// checkMove notes what is wrong with the new address. It returns the key for another host, if the site's own was made from its host.
-func (v *visit) checkMove(p *addressPage) (newKey string, err error) {
-	added, url := p.Site.Added, readAddress(&p.URL)
-	if url == "" || urls.BareHost(url) == urls.BareHost(added.URL) {
-		return "", nil
+// holderOf returns the user's site that has a key, or has moved to the host that the key names, or nil.
+func (v *visit) holderOf(key string) (*service.Site, error) {
+	added, err := v.service.Find(v.ctx, key)
+	if errors.Is(err, storage.ErrNotFound) || err == nil && !v.scope.has(added.Key) {
+		return nil, nil
 	}
-	other, err := v.findAdded(func(other *service.Site) bool { return other.HasMovedTo(url) })
-	if other != nil && other.Key != added.Key {
-		p.noteTaken(other.Key)
-	}
-	if other != nil || err != nil {
-		return "", err
-	}
-	// The scope has its say on every new host, even for a site that keeps its key.
-	newKey = v.scope.keyFor(url, &p.URL)
-	if !strings.Contains(added.Key, urls.BareHost(cmp.Or(added.FirstURL, added.URL))) {
-		return "", nil
-	}
-	return newKey, nil
-}
-
-func (p *addressPage) noteTaken(key string) {
-	p.URL.Error = "A site on that host has been added already. Use that one, or remove it first."
-	p.Existing = key
+	return added, err
 }
 
 func (v *visit) showReaddressed(added *service.Site) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -203,5 +204,14 @@ func TestTheFilterFindsPastedAddresses(t *testing.T) {
 				t.Errorf("%s finds %v, want %s", typed, got, want)
 			}
 		}
+	}
+}
+
+func TestTheOperatorsCorrectionLeavesASiteWithItsCustomer(t *testing.T) {
+	f := newFixture(t, nil, Config{}).add("acme/"+shop, service.Settings{})
+	f.post(address("address", "acme/"+shop), "url=new.example").follow().says("acme/new.example")
+	f.post("add", addForm("new.example")).follow()
+	if got, want := f.keys(), []string{"acme/" + shop, "new.example"}; !slices.Equal(got, want) {
+		t.Errorf("the sites are %v, want %v", got, want)
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -69,8 +68,8 @@ func (v *visit) describe(key string, added *service.Site) (*site, error) {
 	}
 	if s.Added != nil {
 		s.Home = look.NewLink("", added.URL)
-		if added.FirstURL != "" && s.Name == urls.BareHost(added.FirstURL) { // Its key names the host that it has left.
-			s.Name = urls.BareHost(added.URL)
+		if alias := added.Alias(); alias != "" {
+			s.Name = look.Quote(v.scope.name(alias))
 		}
 	}
 	if s.Added != nil && err == nil {

@@ -65,3 +65,17 @@ func TestXLSXThatFailsMidwayLeavesNothing(t *testing.T) {
 	}
 	equal(t, 0, len(must(os.ReadDir(folder))))
 }
+
+func TestXLSXRowsAreAsHighAsTheirWrappedText(t *testing.T) {
+	type note struct {
+		Text string `json:"text" width:"20" wrap:"true"`
+	}
+	for text, want := range map[string]float64{
+		"short": lineHeight, "two\nlines": 2 * lineHeight, strings.Repeat("word ", 10): 3 * lineHeight,
+		strings.Repeat("字", 10): 2 * lineHeight, strings.Repeat("word ", 1000): excelize.MaxRowHeight,
+	} {
+		rows := func(yield func(note, error) bool) { yield(note{text}, nil) }
+		file := must(excelize.OpenReader(output(t, func(w io.Writer) error { return writeXLSX(w, "s", 9, columnsOf[note](), rows) })))
+		equal(t, want, must(file.GetRowHeight("s", 2)))
+	}
+}

@@ -9,12 +9,18 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
 )
 
-// maxSheetRows is Excel's limit.
-const maxSheetRows = excelize.TotalRows
+const (
+	// maxSheetRows is Excel's limit.
+	maxSheetRows = excelize.TotalRows
+	// lineHeight is in points.
+	lineHeight = 15
+)
 
 // workbook is written a sheet at a time.
 type workbook struct {
@@ -59,7 +65,7 @@ func addTable[R any](book *workbook, name string, columns []reflect.StructField,
 	}
 	for row, err := range rows {
 		if err == nil && sheet.rows == book.sheetRows {
-			if err = sheet.endTable(len(columns)); err == nil {
+			if err = sheet.endTable(); err == nil {
 				sheet, err = book.startTable(fmt.Sprintf("%s %d", name, book.sheets-before+1), columns)
 			}
 		}
@@ -74,14 +80,15 @@ func addTable[R any](book *workbook, name string, columns []reflect.StructField,
 			return err
 		}
 	}
-	return sheet.endTable(len(columns))
+	return sheet.endTable()
 }
 
 // sheet must be flushed before the next one starts.
 type sheet struct {
 	*excelize.StreamWriter
-	book *workbook
-	rows int
+	book   *workbook
+	widths []int
+	rows   int
 }
 
 func (b *workbook) startSheet(name string, widths []int) (s *sheet, err error) {
@@ -97,7 +104,7 @@ func (b *workbook) startSheet(name string, widths []int) (s *sheet, err error) {
 	); err != nil {
 		return nil, err
 	}
-	s = &sheet{book: b}
+	s = &sheet{book: b, widths: widths}
 	if s.StreamWriter, err = b.file.NewStreamWriter(name); err != nil {
 		return nil, err
 	}
@@ -136,12 +143,36 @@ func (s *sheet) addRow(cells ...cell) error {
 		values[i] = s.book.encode(c)
 	}
 	s.rows++
-	return s.SetRow("A"+strconv.Itoa(s.rows), values)
+	return s.SetRow("A"+strconv.Itoa(s.rows), values, excelize.RowOpts{Height: s.heightOf(cells)})
+}
+
+// heightOf estimates the height of a row of wrapped text in points, as LibreOffice does not fit it. It is 0 for a row of one line.
+func (s *sheet) heightOf(cells []cell) float64 {
+	lines := 0
+	for i, c := range cells {
+		if c.style == wrappedStyle {
+			lines = max(lines, wrappedLines(text(c.value), s.widths[i]))
+		}
+	}
+	if lines <= 1 {
+		return 0
+	}
+	return float64(min(lines*lineHeight, excelize.MaxRowHeight))
+}
+
+// wrappedLines leaves some room for the words that move to the next line.
+func wrappedLines(text string, width int) (lines int) {
+	room := width * 9 / 10
+	for line := range strings.Lines(text) {
+		columns := (utf8.RuneCountInString(line) + len(line)) / 2 // A Chinese character has three bytes, and is twice as wide.
+		lines += (columns + room - 1) / room
+	}
+	return lines
 }
 
 // endTable gives the rows a filter, and flushes them.
-func (s *sheet) endTable(columns int) error {
-	last, err := excelize.CoordinatesToCellName(columns, s.rows)
+func (s *sheet) endTable() error {
+	last, err := excelize.CoordinatesToCellName(len(s.widths), s.rows)
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,10 @@ type style int
 
 const (
 	plainStyle style = iota
+	// numberStyle keeps a number apart from the text in the next column.
+	numberStyle
+	// boolStyle spells a boolean out, which LibreOffice would otherwise show as 0 or 1 in places.
+	boolStyle
 	wrappedStyle
 	// textStyle has the number format "Text", so that the cell does not become a formula when someone edits it.
 	textStyle
@@ -44,8 +48,11 @@ func cellFormats() map[style]*excelize.Style {
 	top := &excelize.Alignment{Vertical: "top"}
 	wrapped := &excelize.Alignment{Vertical: "top", WrapText: true}
 	left := &excelize.Alignment{Vertical: "top", Horizontal: "left"}
+	right := &excelize.Alignment{Vertical: "top", Horizontal: "right", Indent: 1}
 	return map[style]*excelize.Style{
 		plainStyle:       {Alignment: top},
+		numberStyle:      {Alignment: right},
+		boolStyle:        {Alignment: right, CustomNumFmt: new(`"TRUE";"TRUE";"FALSE"`)},
 		wrappedStyle:     {Alignment: wrapped},
 		textStyle:        {Alignment: top, NumFmt: asText},
 		wrappedTextStyle: {Alignment: wrapped, NumFmt: asText},
@@ -60,8 +67,17 @@ func cellFormats() map[style]*excelize.Style {
 }
 
 func styleOf(column reflect.StructField) style {
-	if column.Tag.Get("wrap") != "" {
+	kind := column.Type.Kind()
+	if kind == reflect.Pointer {
+		kind = column.Type.Elem().Kind()
+	}
+	switch {
+	case column.Tag.Get("wrap") != "":
 		return wrappedStyle
+	case kind == reflect.Bool:
+		return boolStyle
+	case kind == reflect.Int || kind == reflect.Int64 || kind == reflect.Float64:
+		return numberStyle
 	}
 	return plainStyle
 }

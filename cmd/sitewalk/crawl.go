@@ -161,11 +161,18 @@ func (a *app) runCrawl(ctx context.Context, store storage.Storage, job crawlJob,
 		return err
 	}
 	if job.db != database.InMemory && !a.json && !job.quiet {
-		fmt.Fprintf(a.stderr,
-			"\nSaved in %s. \"sitewalk findings\" lists every cause, and \"sitewalk report FILE.html\" writes the report.\n",
-			database.Name(job.db))
+		a.saySaved(job, sourceOf(ctx, store, job.db, crawl).Flags)
 	}
 	return job.audit.verdict(crawl, outcome)
+}
+
+// saySaved says where a crawl is kept, and what to run next. The flags choose that crawl.
+func (a *app) saySaved(job crawlJob, flags string) {
+	next := fmt.Sprintf(`"sitewalk findings%s" lists every cause`, flags)
+	if job.audit.report.name == "" {
+		next += fmt.Sprintf(`, and "sitewalk report audit.html%s" writes the report`, flags)
+	}
+	fmt.Fprintf(a.stderr, "\nSaved in %s. %s.\n", database.Name(job.db), next)
 }
 
 // notDone returns the error for a finished crawl that a script must not take for a success, or nil.

@@ -17,9 +17,13 @@ import (
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
+// demoDatabase is where the demo suggests keeping its crawls. In the default one, they would make a user's own site need --site.
+const demoDatabase = "demo.db"
+
 // demoTour is the commands that find something in the demo's crawls.
 var demoTour = []struct{ command, finds string }{
 	{"changes", "what differs between the two crawls"},
+	{"crawls --trend", "their pages and findings, side by side"},
 	{"redirects suggest", "where the guide has moved to"},
 	{"templates", "templates, a segment and utility URLs"},
 	{"findings --segment advice", "the faults of the guides and the journal"},
@@ -31,10 +35,10 @@ var demoTour = []struct{ command, finds string }{
 }
 
 func (a *app) demoCommand() *cobra.Command {
-	job := crawlJob{visitFlags: visitFlags{site: "demo"}, quiet: true}
+	job := crawlJob{visitFlags: visitFlags{site: "demo"}}
 	job.options.Check = []storage.Check{storage.CheckAssets, storage.CheckOutside} // The site names only its own server.
 	command := newCommand("demo", "Crawl and audit a small built-in site with known faults; needs no network",
-		"demo", "demo --db sitewalk.db --report audit.html")
+		"demo", "demo --db "+demoDatabase+" --report audit.html")
 	command.Long = "Crawl and audit a small built-in site with known faults, first as it was a month ago and then\n" +
 		"as it is. It needs no network, and keeps nothing without --db."
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {
@@ -78,20 +82,21 @@ func (a *app) demo(ctx context.Context, site *demo.Server, job crawlJob) error {
 func (a *app) crawlEarlierDemo(ctx context.Context, site *demo.Server, store storage.Storage, job crawlJob, config verify.Config) error {
 	site.ShowEarlier(true)
 	defer site.ShowEarlier(false)
+	job.quiet = true
 	crawl, err := a.fetch(ctx, store, job, config)
 	if err != nil {
 		return err
 	}
 	rulesOnly := auditFlags{options: job.audit.options}
 	passes := service.PipelineOptions{Passes: []service.Pass{service.PassAudit}}
-	_, err = a.runPasses(ctx, subject{store: store, crawl: crawl}, rulesOnly, passes, true)
+	_, err = a.runPasses(ctx, subject{store: store, crawl: crawl}, rulesOnly, passes, job.quiet)
 	return err
 }
 
 func (a *app) suggestTour(ctx context.Context, store storage.Storage, job crawlJob) error {
-	var flags string
+	flags := " --db " + demoDatabase
 	if job.db == database.InMemory {
-		fmt.Fprintf(a.stderr, "\nNothing was kept. Run \"sitewalk demo --db %s\", and then try:\n", database.Default)
+		fmt.Fprintf(a.stderr, "\nNothing was kept. Run \"sitewalk demo%s\", and then try:\n", flags)
 	} else {
 		crawl, err := archive.New(store).Latest(ctx, job.site)
 		if err != nil {

@@ -82,7 +82,7 @@ var packages = []string{
 	"github.com/jackc/pgx/v5/pgxpool", "github.com/riverqueue/river", "github.com/riverqueue/river/riverdriver/riverpgxv5",
 	module, module + "/audit", module + "/audit/audittest", module + "/audit/report", module + "/audit/vitals",
 	module + "/inventory", module + "/inventory/agent", module + "/inventory/embed", module + "/verify", module + "/segment",
-	module + "/inventory/extract", module + "/preview",
+	module + "/inventory/extract", module + "/preview", module + "/diagnosis",
 	module + "/service", module + "/service/alert", module + "/service/dashboard", module + "/service/worker",
 	module + "/storage", module + "/storage/archive", module + "/storage/memory", module + "/storage/postgres",
 	module + "/storage/sqlite", module + "/storage/storagetest",

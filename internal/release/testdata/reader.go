@@ -35,6 +35,7 @@ var (
 	stagingURL string
 	inv        *inventory.Inventory
 	svc        *service.Service
+	site       *service.Site
 	verifier   *verify.Verifier
 
 	user, password string

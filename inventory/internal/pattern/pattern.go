@@ -6,8 +6,8 @@
 package pattern
 
 import (
-	"bytes"
 	"errors"
+	"io"
 	"iter"
 	"math/bits"
 	"regexp"
@@ -98,28 +98,43 @@ func (p *Pattern) All(text []byte) iter.Seq[[]int] {
 }
 
 // AllMetered is [Pattern.All] that tells read, in batches, how many characters package regexp reads. That may be the whole
-// text for each match, and read can panic to end the search.
+// text for each match, and read can panic to end the search. Some searches of a short text go untold, as they are faster so.
 func (p *Pattern) AllMetered(text []byte, read func(characters int)) iter.Seq[[]int] {
-	m := &meter{read: read}
+	m, unmetered := &meter{read: read}, 0
 	return p.all(text, func(expr *regexp.Regexp, text []byte) []int {
-		m.text.Reset(text)
+		if len(text) <= shortSearch/p.size && unmetered < maxUnmetered {
+			unmetered++
+			return expr.FindSubmatchIndex(text)
+		}
+		m.text = text
 		return expr.FindReaderSubmatchIndex(m)
 	})
 }
 
-const meterBatch = 64
+const (
+	meterBatch = 256
+	// shortSearch is the product of characters and instructions up to which package regexp has a faster engine, though not
+	// for a reader. maxUnmetered bounds the work of such searches in one text.
+	shortSearch  = 256 << 10
+	maxUnmetered = 256
+)
 
 type meter struct {
-	text  bytes.Reader
-	count int
+	text  []byte
+	count uint
 	read  func(characters int)
 }
 
 func (m *meter) ReadRune() (r rune, size int, err error) {
+	if len(m.text) == 0 {
+		return 0, 0, io.EOF
+	}
 	if m.count++; m.count%meterBatch == 0 {
 		m.read(meterBatch)
 	}
-	return m.text.ReadRune()
+	r, size = utf8.DecodeRune(m.text)
+	m.text = m.text[size:]
+	return r, size, nil
 }
 
 // finder returns an expression's first match in a text, or nil.

@@ -29,6 +29,9 @@ func checkAgainstRegexp(t *testing.T, expr string, texts ...string) *Pattern {
 		want := slices.Concat(reference.FindAllStringSubmatchIndex(text, -1)...)
 		for way, matches := range map[string]iter.Seq[[]int]{
 			"plain": p.All([]byte(text)), "metered": p.AllMetered([]byte(text), func(int) {}),
+			"by reader": p.all([]byte(text), func(expr *regexp.Regexp, text []byte) []int {
+				return expr.FindReaderSubmatchIndex(&meter{text: text, read: func(int) {}})
+			}),
 			"without the automaton": func(yield func([]int) bool) { p.search([]byte(text), (*regexp.Regexp).FindSubmatchIndex, yield) },
 		} {
 			if got := slices.Concat(slices.Collect(matches)...); !slices.Equal(got, want) {

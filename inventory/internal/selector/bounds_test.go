@@ -48,14 +48,23 @@ func TestNestedSearchesAndRegularExpressionsAreStopped(t *testing.T) {
 }
 
 func TestALargeRegularExpressionIsRefusedWhereverItIs(t *testing.T) {
-	const large = ".{0,900}"
-	_, alone := Regex(strings.Repeat(large, 6))
+	const large = ".{0,900}a.{0,900}"
+	_, alone := Regex(strings.Repeat(large, 3))
 	_, inText := CSS("p:not(:matches(" + large + "))")
 	_, inAttribute := CSS("a[href#=(" + large + ")]")
 	_, inXPath := XPath("//p[matches(., '" + large + "' )]")
 	for i, err := range []error{alone, inText, inAttribute, inXPath} {
 		if !errors.Is(err, errLargeRegex) {
 			t.Errorf("%d: got %v", i, err)
+		}
+	}
+}
+
+func TestHighCountsWorkOnLargePages(t *testing.T) {
+	page := strings.Repeat("<p>Since "+strings.Repeat("long ", 90)+"1999</p>", 400)
+	for _, line := range []string{`regex (?s)Since.{0,900}?(\d+)`, `css p:matches(^.{400,1000}$)`, `xpath //p[matches(., '^.{400,1000}$')]`} {
+		if got, err := find(t.Context(), t, line, page, true); len(got) != 400 || err != nil {
+			t.Errorf("%s: got %d matches and %v", line, len(got), err)
 		}
 	}
 }

@@ -100,6 +100,7 @@ func Regex(expr string) (Selector, error) {
 	steps := 1 + sought.Size()/instructionsPerStep
 	return func(page *Page, b *budget) iter.Seq[string] {
 		return func(yield func(string) bool) {
+			b.steps += int64(freeReadings*steps) * int64(len(page.source))
 			for match := range sought.AllMetered(page.source, func(characters int) { b.spend(steps * characters) }) {
 				if !yield(captured(page.source, match)) {
 					return
@@ -113,9 +114,12 @@ func Regex(expr string) (Selector, error) {
 // text cannot be stopped.
 const (
 	maxRegexSize        = 10_000
-	maxInnerRegexSize   = 500
+	maxInnerRegexSize   = 2500
 	instructionsPerStep = 8
 )
+
+// freeReadings is how often a regular expression may read a page at no cost, so that only one which keeps reading it is stopped.
+const freeReadings = 2
 
 var errLargeRegex = errors.New("the regular expression is too large; write + or * in place of a high count")
 

@@ -44,6 +44,8 @@ type Inventory struct {
 	store  storage.Storage
 	config Config
 
+	background vectors.Background
+
 	mu     sync.Mutex
 	recent []*recentCrawl // the last used comes first
 }
@@ -154,7 +156,7 @@ func (inv *Inventory) openBefore(ctx context.Context, crawl, later *archive.Craw
 		if err != nil {
 			return nil, err
 		}
-		source := &vectors.Source{Snapshot: s, Embedder: inv.config.Embedder, Logger: inv.config.Logger}
+		source := &vectors.Source{Snapshot: s, Embedder: inv.config.Embedder, Logger: inv.config.Logger, Background: &inv.background}
 		return &cachedCrawl{Source: source, index: indexing.New(s, inv.config.Logger)}, nil
 	})
 }

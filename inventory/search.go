@@ -52,14 +52,14 @@ func (q Query) typed() string {
 // It needs the crawl's search index: see [Inventory.Index]. By meaning, it waits for [Config.Embedder] and fails if that
 // does; where someone is waiting, use [Inventory.SearchWithin].
 func (inv *Inventory) Search(ctx context.Context, crawl *archive.Crawl, query Query) ([]Hit, error) {
-	hits, _, err := inv.SearchWithin(ctx, crawl, query, sitewalk.NoLimit)
+	hits, _, err := search(ctx, inv, crawl, query, noFallback, (*ranker).pageHits)
 	return hits, err
 }
 
 // SearchPassages is [Inventory.Search] for the passages of pages, of which one page may have several in the list.
 // The pages' vectors tell which are near in meaning, and words alone tell one passage of a page from another.
 func (inv *Inventory) SearchPassages(ctx context.Context, crawl *archive.Crawl, query Query) ([]PassageHit, error) {
-	hits, _, err := inv.SearchPassagesWithin(ctx, crawl, query, sitewalk.NoLimit)
+	hits, _, err := search(ctx, inv, crawl, query, noFallback, (*ranker).passageHits)
 	return hits, err
 }
 
@@ -85,7 +85,7 @@ func search[T any](
 	hits = []T{}
 	err = s.withRanker(ctx, query, func(r *ranker) (err error) {
 		r.selection = selection
-		if fallback, err = r.findMeaning(ctx, cmp.Or(wait, DefaultSearchWait)); err == nil {
+		if fallback, err = r.findMeaning(ctx, wait); err == nil {
 			hits, err = list(r, ctx)
 		}
 		return err

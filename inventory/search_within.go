@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -23,36 +24,44 @@ type Fallback struct {
 
 // SearchWithin is [Inventory.Search] for someone who is waiting. If [Config.Embedder] fails, or takes longer than wait over
 // the crawl and the query together, the hits are those of [SearchText], and the fallback is not nil. A wait of 0 is
-// [DefaultSearchWait]. With [sitewalk.NoLimit], or the built-in embedder, it never falls back.
+// [DefaultSearchWait]. With [sitewalk.NoLimit] only a failure makes it fall back, and with the built-in embedder nothing does.
 //
-// What the embedder has yet to finish goes on until ten minutes after the last search that waited for it, so a later one may
-// find it done.
+// What the embedder has yet to finish goes on until ten minutes after the last search that waited for it, or until
+// [Inventory.StopEmbedding], so a later search may find it done.
 func (inv *Inventory) SearchWithin(ctx context.Context, crawl *archive.Crawl, query Query, wait time.Duration) ([]Hit, *Fallback, error) {
-	return search(ctx, inv, crawl, query, wait, (*ranker).pageHits)
+	return search(ctx, inv, crawl, query, cmp.Or(wait, DefaultSearchWait), (*ranker).pageHits)
 }
 
 // SearchPassagesWithin is [Inventory.SearchWithin] for passages, as in [Inventory.SearchPassages].
 func (inv *Inventory) SearchPassagesWithin(
 	ctx context.Context, crawl *archive.Crawl, query Query, wait time.Duration,
 ) ([]PassageHit, *Fallback, error) {
-	return search(ctx, inv, crawl, query, wait, (*ranker).passageHits)
+	return search(ctx, inv, crawl, query, cmp.Or(wait, DefaultSearchWait), (*ranker).passageHits)
 }
+
+// StopEmbedding cancels all that [Config.Embedder] is doing, which may have outlived the calls that asked for it. Call it
+// before you close the store. A call that is waiting for that work fails, and later calls start it again.
+func (inv *Inventory) StopEmbedding() { inv.background.Stop() }
+
+// noFallback is the wait of a search that is by meaning or fails.
+const noFallback time.Duration = 0
 
 // findMeaning gets the vectors that the search's mode needs, or else makes it a search by words.
 func (r *ranker) findMeaning(ctx context.Context, wait time.Duration) (_ *Fallback, err error) {
 	if r.Mode == SearchText {
 		return nil, nil
 	}
-	if r.Embedder == nil || wait == sitewalk.NoLimit {
+	mayFallBack := r.Embedder != nil && wait != noFallback
+	if mayFallBack && wait != sitewalk.NoLimit {
+		r.meaning, err = r.MeaningWithin(ctx, r.typed(), wait)
+	} else {
 		r.meaning, err = r.Meaning(ctx, r.typed())
-		return nil, err
 	}
-	r.meaning, err = r.MeaningWithin(ctx, r.typed(), wait)
 	switch {
+	case err == nil || !mayFallBack || errors.Is(err, sitewalk.ErrInvalid):
+		return nil, err
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case err == nil || errors.Is(err, sitewalk.ErrInvalid):
-		return nil, err
 	}
 	r.Mode = SearchText
 	if errors.Is(err, vectors.ErrPagesPending) || errors.Is(err, vectors.ErrQueryPending) {

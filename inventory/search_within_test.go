@@ -98,8 +98,11 @@ func TestARefusingEmbedderIsAskedAgainByTheNextSearch(t *testing.T) {
 			if _, ok := errors.AsType[*sitewalk.APIError](f.wantFallback(crawl, "the embedder failed").Err); !ok {
 				f.Error("the fallback lacks the server's error")
 			}
-			if _, _, err := f.SearchWithin(f.Context(), crawl, item7, sitewalk.NoLimit); err == nil {
-				f.Error("a search without a limit fell back")
+			if _, fallback, err := f.SearchWithin(f.Context(), crawl, item7, sitewalk.NoLimit); fallback == nil {
+				f.Errorf("a search without a limit did not fall back, and gave %v", err)
+			}
+			if _, err := f.Search(f.Context(), crawl, item7); err == nil {
+				f.Error("a plain search fell back")
 			}
 			api.FailAll(embedtest.Failure{})
 			f.wantFallback(crawl, "")
@@ -115,5 +118,19 @@ func TestACancelledSearchDoesNotFallBack(t *testing.T) {
 			f.Errorf("it gave %v", err)
 		}
 		time.Sleep(time.Hour)
+	})
+}
+
+func TestEmbeddingThatWasStoppedStartsAgainWithTheNextSearch(t *testing.T) {
+	withSlowEmbedder(t, time.Minute, func(f *fixture, crawl *archive.Crawl, slow *slowEmbedder) {
+		f.wantFallback(crawl, stillEmbedding)
+		f.StopEmbedding()
+		time.Sleep(time.Second)
+		if slow.running.Load() != 0 || slow.started.Load() != 1 {
+			f.Errorf("of %d batches, %d are running", slow.started.Load(), slow.running.Load())
+		}
+		f.wantFallback(crawl, stillEmbedding)
+		time.Sleep(3 * time.Minute)
+		f.wantFallback(crawl, "")
 	})
 }

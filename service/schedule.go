@@ -138,8 +138,9 @@ const (
 
 // Run crawls sites as they come due and delivers their alerts, in this process, until ctx ends. It then saves the crawls
 // that are running, which the next Run resumes, and returns nil. Failures are logged and tried again. Any number of
-// processes may call it on one store.
+// processes may call it on one store. As it returns, it calls StopEmbedding on [Service.Inventory].
 func (s *Service) Run(ctx context.Context) error {
+	defer s.inventory.StopEmbedding()
 	var group sync.WaitGroup
 	defer group.Wait()
 	group.Go(func() {

@@ -75,12 +75,13 @@ type Config struct {
 
 // Service keeps the sites in a store fresh. It is safe for concurrent use.
 type Service struct {
-	store    storage.Storage
-	config   Config
-	pipeline *Pipeline
-	verifier *verify.Verifier
-	metrics  *metrics
-	agenda   *agenda
+	store     storage.Storage
+	config    Config
+	pipeline  *Pipeline
+	inventory *inventory.Inventory
+	verifier  *verify.Verifier
+	metrics   *metrics
+	agenda    *agenda
 	// courier is nil without an OnAlert.
 	courier *outbox.Courier
 	damaged atomic.Pointer[map[damagedRecord]bool]
@@ -114,6 +115,7 @@ func New(store storage.Storage, config Config) (*Service, error) {
 	}
 	s := &Service{store: store, config: config, changed: make(chan struct{}, 1)}
 	s.agenda = newAgenda(s)
+	s.inventory = cmp.Or(config.Pipeline.Inventory, inventory.New(store, inventory.Config{Logger: config.Logger}))
 	var err error
 	if s.verifier, err = verify.New(store, config.Verify); err != nil {
 		return nil, err
@@ -133,8 +135,9 @@ func New(store storage.Storage, config Config) (*Service, error) {
 // Store returns the store that the service was given.
 func (s *Service) Store() storage.Storage { return s.store }
 
-// Inventory returns the inventory that embeds the service's crawls, and so the one to search them with.
-func (s *Service) Inventory() *inventory.Inventory { return s.pipeline.inventory }
+// Inventory returns the inventory to search the service's crawls with: [PipelineConfig.Inventory], or else one with the
+// defaults. That one is apart from the pipeline's, so it holds only the crawls that have been asked about.
+func (s *Service) Inventory() *inventory.Inventory { return s.inventory }
 
 // Verifier returns a verifier with the service's identity. A site that it verifies is read every
 // [verify.ReadInterval] from then on, as is one that any other verifier on the store does.

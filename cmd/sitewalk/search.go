@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/collector"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
@@ -22,7 +22,7 @@ const indexingBytes = 192 << 20
 func (a *app) searchCommand() *cobra.Command {
 	var query inventory.Query
 	var semantic, hybrid, passages bool
-	var wait time.Duration
+	var fallback *inventory.Fallback
 	command := newCommand("search QUERY", "Search a crawl's pages by their words, their meaning or both",
 		"search opening hours", `search '"winter tyres" price'`, "search 'how much is delivery' --hybrid",
 		"search 'how do I mend a puncture' --passages", "search -- --force")
@@ -47,23 +47,19 @@ func (a *app) searchCommand() *cobra.Command {
 	command.Flags().BoolVar(&semantic, "semantic", false, "match by meaning")
 	command.Flags().BoolVar(&hybrid, "hybrid", false, "match by words and meaning together")
 	command.Flags().BoolVar(&passages, "passages", false, "list the passages that match, each with its link, headings and text")
-	command.Flags().Func("embed-wait",
-		"match by words if the embedding server fails or takes longer than this `time`; with 0, wait and fail (default 5s)",
-		setDuration(&wait))
 	addFilter(command, &query.Filter)
 	addWindowFlags(command, &query.Window)
 	command.Flag("limit").Usage = "list at most `N` pages or passages, or \"unlimited\" (default 10)"
-	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
+	command.PostRunE = func(*cobra.Command, []string) error { return fallbackError(fallback) }
+	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (hits any, err error) {
 		collector.Allow(indexingBytes)
-		if passages {
-			return a.listPassages(ctx, q, query, wait)
-		}
-		hits, fallback, err := q.inv.SearchWithin(ctx, q.crawl, query, wait)
-		if err != nil {
+		if hits, fallback, err = listMatches(ctx, q, query, passages); err != nil {
 			return nil, err
 		}
-		a.noteFallback(fallback)
-		return hits, a.listHits(ctx, q, query, hits)
+		if fallback != nil && a.json { // A bare list cannot say that it is not what was asked for.
+			return nil, fallback.Err
+		}
+		return hits, a.noteMissed(ctx, q, query)
 	})
 }
 
@@ -87,7 +83,8 @@ func (a *app) similarCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		return hits, a.listHits(ctx, q, inventory.Query{Window: window}, hits)
+		q.out.Hits(hits, window.Offset)
+		return hits, a.noteMissed(ctx, q, inventory.Query{})
 	})
 }
 
@@ -101,31 +98,24 @@ func (a *app) embedCommand() *cobra.Command {
 	})
 }
 
-func (a *app) listPassages(ctx context.Context, q inquiry, query inventory.Query, wait time.Duration) ([]inventory.PassageHit, error) {
-	hits, fallback, err := q.inv.SearchPassagesWithin(ctx, q.crawl, query, wait)
-	if err != nil {
-		return nil, err
+// listMatches lists the pages or the passages that match, by words if the embedder fails.
+func listMatches(ctx context.Context, q inquiry, query inventory.Query, passages bool) (any, *inventory.Fallback, error) {
+	if !passages {
+		hits, fallback, err := q.inv.SearchWithin(ctx, q.crawl, query, sitewalk.NoLimit)
+		q.out.Hits(hits, query.Offset)
+		return hits, fallback, err
 	}
-	a.noteFallback(fallback)
+	hits, fallback, err := q.inv.SearchPassagesWithin(ctx, q.crawl, query, sitewalk.NoLimit)
 	q.out.PassageHits(hits, query.Offset)
-	return hits, a.noteMissed(ctx, q, query)
+	return hits, fallback, err
 }
 
-func (a *app) listHits(ctx context.Context, q inquiry, query inventory.Query, hits []inventory.Hit) error {
-	q.out.Hits(hits, query.Offset)
-	return a.noteMissed(ctx, q, query)
-}
-
-// noteFallback warns that a search by meaning was one by words, and gives the cause or the next step.
-func (a *app) noteFallback(fallback *inventory.Fallback) {
+// fallbackError is how a search ends that was to be by meaning and was by words. It is nil for any other.
+func fallbackError(fallback *inventory.Fallback) error {
 	if fallback == nil {
-		return
+		return nil
 	}
-	rest := `; "--embed-wait 0" waits for it`
-	if fallback.Err != nil {
-		rest = ": " + textutil.Printable(fallback.Err.Error())
-	}
-	fmt.Fprintf(a.stderr, "warning: only the words were matched, as %s%s\n", fallback.Reason, rest)
+	return fmt.Errorf("only the words were matched: %w", fallback.Err)
 }
 
 // noteMissed writes why there may be other hits. JSON is a bare list, so then that goes to standard error.

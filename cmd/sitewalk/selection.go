@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -159,9 +160,12 @@ type inquiry struct {
 func (a *app) inquire(command *cobra.Command, model *embedderFlags, ask func(context.Context, inquiry) (any, error)) *cobra.Command {
 	var config inventory.Config
 	if model != nil {
+		var wait time.Duration
 		model.add(command)
-		command.PreRunE = func(*cobra.Command, []string) (err error) {
-			config.Embedder, err = model.embedder()
+		addEmbedWait(command, &wait)
+		command.PreRunE = func(*cobra.Command, []string) error {
+			embedder, err := model.embedder()
+			config.Embedder = watch(embedder, wait)
 			return err
 		}
 	}

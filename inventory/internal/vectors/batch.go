@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
@@ -35,11 +36,26 @@ type batch struct {
 	expiry *time.Timer
 }
 
-func startBatch(ctx context.Context, work func(context.Context) error) *batch {
+// Background is the batches that are running. The zero value has none.
+type Background struct {
+	// running has the cancel function of each.
+	running sync.Map
+}
+
+// Stop cancels the batches, and does not wait for them.
+func (g *Background) Stop() {
+	for _, cancel := range g.running.Range {
+		cancel.(context.CancelFunc)()
+	}
+}
+
+func (g *Background) start(ctx context.Context, work func(context.Context) error) *batch {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	b := &batch{done: make(chan struct{}), err: errExited, expiry: time.AfterFunc(maxUnattended, cancel)}
+	g.running.Store(b, cancel)
 	go func() {
 		defer close(b.done)
+		defer g.running.Delete(b)
 		defer cancel()
 		defer pool.Recover(&b.err)
 		b.err = work(ctx)
@@ -114,7 +130,7 @@ func (p *pass) embedPages(ctx context.Context, pages []*model.Row) error {
 		return p.embedTexts(ctx, hashes, texts)
 	}
 	p.asked.happen()
-	p.batch = startBatch(ctx, func(detached context.Context) error {
+	p.batch = p.Background.start(ctx, func(detached context.Context) error {
 		err := p.embedTexts(detached, hashes, texts)
 		if err != nil && ctx.Err() != nil {
 			p.Logger.WarnContext(detached, "embedding failed after its caller left",

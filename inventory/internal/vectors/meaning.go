@@ -83,7 +83,7 @@ func (s *Source) join(ctx context.Context, slot **errand, query string, work fun
 		return last
 	}
 	e := &errand{query: query}
-	e.batch = startBatch(ctx, func(detached context.Context) (err error) {
+	e.batch = s.Background.start(ctx, func(detached context.Context) (err error) {
 		if e.vector, err = work(detached); err != nil && ctx.Err() != nil {
 			s.Logger.WarnContext(detached, "embedding failed after its search left", "site", s.Crawl.Site, "crawl", s.Crawl.ID, "error", err)
 		}

@@ -35,6 +35,8 @@ type Source struct {
 	// Embedder is the user's, or nil for the built-in model.
 	Embedder embed.Embedder
 	Logger   *slog.Logger
+	// Background runs the work of the user's embedder.
+	Background *Background
 
 	space pool.Lazy[Space]
 	// unfinished is the last pass with the user's embedder, if it did not succeed. The lock of space guards it.

@@ -38,10 +38,18 @@ const verbatim = "regex:"
 var (
 	// regexSign finds what is common in a regular expression and rare in a URL.
 	regexSign = regexp.MustCompile(`^[\^\[(]|[\\|]|\.[*+]|[\])][*+]|\[\^|\(\?|\{\d+,?\d*\}`)
-	// pastedFlag is what the report and the command suggest, and pastedRule a line of robots.txt.
-	pastedFlag   = regexp.MustCompile(`^--(?:ex|in)clude[ =]+(?:'(.*)'|"(.*)"|(.*))$`)
-	pastedRule   = regexp.MustCompile(`(?i)^disallow\s*:\s*`)
-	secondOnLine = regexp.MustCompile(`(?:\s|^/[^?]*[,;])(?:/|https?://)|\s[*?]`)
+	// endsInQuery finds an address with parameters, where a | is no such sign.
+	endsInQuery = regexp.MustCompile(`^(?:https?:/)?/[^|?(]*\?[^/|]+=[^/]*$`)
+	// pastedFlag is what the report and the command suggest, pastedRule a line of robots.txt, and otherRule any other from there.
+	pastedFlag = regexp.MustCompile(`^--(?:ex|in)clude[ =]+(?:'(.*)'|"(.*)"|(.*))$`)
+	pastedRule = regexp.MustCompile(`(?i)^disallow\s*:\s*`)
+	otherRule  = regexp.MustCompile(`(?i)^(?:allow|user-agent|sitemap|crawl-delay)\s*:`)
+	// listMark is the bullet or number before an item of a list, and listEnd the comment or separator after it.
+	listMark = regexp.MustCompile(`^(?:[-*•–]|\d+[.)])\s+`)
+	listEnd  = regexp.MustCompile(`[,;]?(?:\s+#.*)?$`)
+	// enclosed is an item in quotes or angle brackets, or the target of a link in Markdown.
+	enclosed     = regexp.MustCompile(`^(?:["'“‘<\x60](.+)["'”’>\x60]|\[.*\]\((https?://\S+)\))$`)
+	secondOnLine = regexp.MustCompile(`(?:\s|^/[^?]*[,;])(?:/|https?://)|\s[*?]|\t`)
 	bareParam    = regexp.MustCompile(`^[^/?*]+=`)
 	hasScheme    = regexp.MustCompile(`(?i)^(?:[a-z]+:)?//|^https?:`)
 )
@@ -57,20 +65,35 @@ func parse(home, line string) (string, error) {
 	if quoted := pastedFlag.FindStringSubmatch(line); quoted != nil {
 		return checkRegex(quoted[1] + quoted[2] + quoted[3])
 	}
-	line = pastedRule.ReplaceAllString(line, "")
-	switch {
-	case line == "":
+	isRule := pastedRule.MatchString(line)
+	switch line = bareItem(pastedRule.ReplaceAllString(line, "")); {
+	case isBlank(line):
 		return "", errors.New("it names no path")
+	case otherRule.MatchString(line):
+		return "", errors.New("of a robots.txt, only the Disallow lines can be used; remove the others")
 	case strings.HasPrefix(line, "^/"): // No URL starts with a slash.
 		return checkRegex(onAnyHost + "(?:" + line[1:] + ")")
-	case regexSign.MatchString(line):
+	case !isRule && looksLikeRegex(line):
 		return checkRegex(line)
 	case secondOnLine.MatchString(line):
-		return "", errors.New("it has more than one; put each on a line of its own")
+		return "", errors.New("it has more than one path or column; put each path on a line of its own")
 	case hasScheme.MatchString(line) || startsWithHost(home, line):
 		return parseURL(home, line)
 	}
 	return parsePath(line), nil
+}
+
+// bareItem returns a line without what a list in a document, a program or a spreadsheet has around it.
+func bareItem(line string) string {
+	line = listEnd.ReplaceAllString(listMark.ReplaceAllString(line, ""), "")
+	return trim(enclosed.ReplaceAllString(line, "$1$2"))
+}
+
+func looksLikeRegex(line string) bool {
+	if endsInQuery.MatchString(line) {
+		line = strings.ReplaceAll(line, "|", "")
+	}
+	return regexSign.MatchString(line)
 }
 
 func checkRegex(expr string) (string, error) {

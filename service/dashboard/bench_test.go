@@ -12,11 +12,13 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/sqlite"
 )
 
-// largeSite has pages of 400 words and 30 links, on 20 subjects.
+// largeSite has pages of 400 words and 30 links, on 20 subjects. Each has one of some images, which are missing.
 func largeSite(pages int) testsite.Routes {
+	const images = 1000
 	return testsite.Routes{"*": func(w http.ResponseWriter, r *http.Request) {
 		var n int
 		if _, err := fmt.Sscanf(r.URL.Path, "/p%d", &n); err != nil && r.URL.Path != "/" {
@@ -29,6 +31,7 @@ func largeSite(pages int) testsite.Routes {
 		for range 400 {
 			fmt.Fprintf(&page, "%c%cware%c ", 'a'+n%20, 'a'+random.IntN(26), 'a'+random.IntN(26))
 		}
+		fmt.Fprintf(&page, `<img src="/images/%d.png" alt="">`, n%images)
 		for i := range 30 {
 			fmt.Fprintf(&page, `<a href="/p%d">More</a> `, 1+(30*n+i)%(pages-1))
 		}
@@ -45,7 +48,7 @@ func BenchmarkPages(b *testing.B) {
 	defer store.Close()
 	svc, err := service.New(store, service.Config{Wiring: sitewalk.Wiring{Transport: testsite.New(b, largeSite(size)).Transport()}})
 	must(b, err)
-	_, err = svc.Add(ctx, shop, "http://"+shop, service.Settings{})
+	_, err = svc.Add(ctx, shop, "http://"+shop, service.Settings{Options: sitewalk.Options{Check: []storage.Check{storage.CheckAssets}}})
 	must(b, err)
 	tickets, err := svc.Due(ctx)
 	must(b, err)
@@ -62,6 +65,9 @@ func BenchmarkPages(b *testing.B) {
 		{"progress", address("progress", shop), "10,000 pages"},
 		{"overview", address("site", shop), "10,000 URLs"},
 		{"fixes", address("fixes", shop), "Not tracked yet"},
+		{"findings", address("findings", shop), "10,000 pages"},
+		{"page", address("page", shop) + "&url=/p5000", "Page 5000"},
+		{"checks", address("checks", shop), "/images/"},
 		{"search", address("search", shop) + "&q=aawarea", "<mark>"},
 		{"report", address("report", shop), "What to fix first"},
 		{"kept report", address("report", shop), "What to fix first"},

@@ -40,7 +40,7 @@ func showExclusions(v *visit, s *site) error {
 	return newExclusionsPage(s).render(v, s.Added.Settings.Options)
 }
 
-func saveExclusions(v *visit, s *site) (err error) {
+func saveExclusions(v *visit, s *site) error {
 	p, options := newExclusionsPage(s), s.Added.Settings.Options
 	if shown := v.shown(); shown != nil {
 		p.Was = shown.Encode()
@@ -52,8 +52,8 @@ func saveExclusions(v *visit, s *site) (err error) {
 	if v.field("action") == "preview" {
 		return p.render(v, options)
 	}
-	stored := false
-	stored, p.Error, err = v.adjust(s, func(settings *service.Settings) error { return p.read(v, &settings.Options) })
+	stored, problem, err := v.adjust(s, func(settings *service.Settings) error { return p.read(v, &settings.Options) })
+	p.Error = problem
 	switch {
 	case err != nil:
 		return err

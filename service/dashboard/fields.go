@@ -143,7 +143,7 @@ func fieldFault(field extract.Field) string {
 	if err == nil {
 		return ""
 	}
-	if wrapper, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // Only the outermost has the cause.
+	if wrapper, ok := err.(interface{ Unwrap() []error }); ok { // Only the outermost has the cause.
 		causes := wrapper.Unwrap()
 		err = causes[len(causes)-1]
 	}

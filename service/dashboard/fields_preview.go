@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/inventory/extract"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -60,8 +61,12 @@ func (v *visit) previewField(s *site, field extract.Field) (*fieldPreview, error
 func (p *fieldPreview) fill(ctx context.Context, store storage.Storage, crawl *archive.Crawl, field extract.Field) error {
 	// The sample is spread over the site, as its first URLs may all be of one kind.
 	var sample []string
-	err := eachPage(ctx, crawl, func(url string) {
-		if len(sample) < samplePages && len(sample)*crawl.Counts.OK <= p.Total*samplePages {
+	pages := listing.OwnPages(&crawl.Crawl)
+	err := eachPage(ctx, crawl, func(url string, isUtility bool) {
+		if isUtility {
+			return
+		}
+		if len(sample) < samplePages && len(sample)*pages <= p.Total*samplePages {
 			sample = append(sample, url)
 		}
 		p.Total++

@@ -105,7 +105,11 @@ func (p *findingsPage) load(v *visit, selection segment.Selection) error {
 	if p.Result, err = whole.Filter(v.ctx, v.store, p.crawl, p.Filter); err != nil {
 		return err
 	}
-	p.Causes = stretchOf(p.Result.Causes, v.placeIn("causes", findingsRows), p.InPart("findings"))
+	var causes []audit.Cause // They are by rule, as in the overview and the report.
+	for _, group := range p.Result.Groups() {
+		causes = append(causes, group.Causes...)
+	}
+	p.Causes = stretchOf(causes, v.placeIn("causes", findingsRows), p.InPart("findings"))
 	if err := p.loadPages(v, selection); err != nil || !p.Filter.IsZero() {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -40,9 +41,16 @@ type pageScreen struct {
 	Findings stretch[pageFinding]
 	// Audited is false while the crawl awaits its audit.
 	Audited bool
-	Inbound stretch[inventory.PageLink]
+	Inbound stretch[inboundLink]
+	// UtilityLinks counts those of the links that are on utility pages, which the audit passes over.
+	UtilityLinks int
 	// MoreInbound says why there may be other links.
 	MoreInbound string
+}
+
+type inboundLink struct {
+	inventory.PageLink
+	OnUtility bool
 }
 
 type pageFinding struct {
@@ -102,7 +110,7 @@ func (p *pageScreen) here() string { return p.To("page", "url", p.Address.Value)
 
 func (p *pageScreen) load(v *visit, found locate.Found) (err error) {
 	p.URL, p.Record, p.Hops = found.URL, found.Page, found.Redirects
-	p.Title = p.Outside(p.URL).Text
+	p.Title = cmp.Or(look.Quote(found.Title), p.Outside(p.URL).Text)
 	p.Status = p.Site.outcomeOf(found.Page)
 	p.Minimal = storeio.IsMinimal(&p.crawl.Crawl)
 	if found.RedirectedFrom != "" {
@@ -159,7 +167,20 @@ func (p *pageScreen) loadInbound(v *visit) error {
 	if err != nil {
 		return err
 	}
-	p.Inbound = stretchOf(inbound.Links, v.placeIn("links", pageScreenRows), p.here())
+	site, err := model.Of(v.ctx, p.crawl)
+	if err != nil {
+		return err
+	}
+	var own, utility []inboundLink
+	for _, link := range inbound.Links {
+		if site.Row(link.Source).Utility() {
+			utility = append(utility, inboundLink{link, true})
+		} else {
+			own = append(own, inboundLink{link, false})
+		}
+	}
+	p.UtilityLinks = len(utility)
+	p.Inbound = stretchOf(append(own, utility...), v.placeIn("links", pageScreenRows), p.here())
 	p.MoreInbound = inbound.Unknown
 	return nil
 }
@@ -193,6 +214,9 @@ func statusInWords(status int) string {
 	}
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
 }
+
+// Live returns a link to the URL that spells out all of it.
+func (p *pageScreen) Live() look.Link { return look.NewLink("", p.URL) }
 
 // WhyNotIndexable is for an ok page that is not.
 func (p *pageScreen) WhyNotIndexable() string {

@@ -41,6 +41,14 @@ type hit struct {
 	Parts   []snippetPart
 }
 
+// Path returns the passage's headings, without a first one that the page's title has said.
+func (h hit) Path() []string {
+	if len(h.Headings) > 0 && strings.Contains(strings.ToLower(h.Title), strings.ToLower(h.Headings[0])) {
+		return h.Headings[1:]
+	}
+	return h.Headings
+}
+
 // snippetPart is some text, and the match that follows it.
 type snippetPart struct{ Before, Match string }
 

@@ -36,9 +36,10 @@ func (v *visit) preview(work func(context.Context) error) (late bool, err error)
 
 // tally counts the pages that pass a test.
 type tally struct {
-	test  func(url string) bool
-	Pages int
-	// First is the first of them, in order of URL.
+	test func(url string) bool
+	// Utility pages are counted apart, as they are no part of the site's own.
+	Pages, Utility int
+	// First is the first of either kind, in order of URL.
 	First look.Link
 }
 
@@ -56,10 +57,12 @@ func (v *visit) countPages(crawl *archive.Crawl, tallies []*tally) (c census, er
 		return c, nil
 	}
 	c.Late, err = v.preview(func(ctx context.Context) error {
-		return eachPage(ctx, crawl, func(url string) {
-			c.Total++
+		return eachPage(ctx, crawl, func(url string, isUtility bool) {
+			if !isUtility {
+				c.Total++
+			}
 			for _, t := range tallies {
-				t.add(crawl.StartURL, url)
+				t.add(crawl.StartURL, url, isUtility)
 			}
 		})
 	})
@@ -69,17 +72,22 @@ func (v *visit) countPages(crawl *archive.Crawl, tallies []*tally) (c census, er
 	return c, err
 }
 
-func (t *tally) add(home, url string) {
-	if !t.test(url) {
+func (t *tally) add(home, url string, isUtility bool) {
+	switch {
+	case !t.test(url):
 		return
+	case isUtility:
+		t.Utility++
+	default:
+		t.Pages++
 	}
-	if t.Pages++; t.Pages == 1 {
+	if t.Pages+t.Utility == 1 {
 		t.First = look.NewLink(home, url)
 	}
 }
 
 // eachPage calls a function with the URL of each page that a crawl read.
-func eachPage(ctx context.Context, crawl *archive.Crawl, do func(url string)) error {
+func eachPage(ctx context.Context, crawl *archive.Crawl, do func(url string, isUtility bool)) error {
 	for page, err := range crawl.Pages(ctx) {
 		if err != nil {
 			return err
@@ -88,7 +96,7 @@ func eachPage(ctx context.Context, crawl *archive.Crawl, do func(url string)) er
 			return ctx.Err()
 		}
 		if page.Outcome == storage.OutcomeOK {
-			do(page.URL)
+			do(page.URL, page.Graph.Family != "")
 		}
 	}
 	return nil

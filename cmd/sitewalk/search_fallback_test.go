@@ -15,13 +15,13 @@ import (
 )
 
 func TestACommandEndsWithoutItsEmbedder(t *testing.T) {
-	over := make(chan struct{})
+	refusing, over := serve(t, embedtest.NoQuota), make(chan struct{})
 	silent := serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-over })) + " --embed-wait 1ms"
 	defer close(over)
 	succeed(t, "crawl "+serve(t, testsite.HTML("<title>Bells</title>Ring them.")))
 	const timedOut = "gave no vector within 1ms; see that it is running"
 	for _, test := range []struct{ line, lists, says string }{
-		{"search bell --semantic --embed-url " + serve(t, embedtest.NoQuota), "Bells", "only the words were matched: embedding crawl 1"},
+		{"search bell --semantic --embed-url " + refusing, "Bells", "only the words were matched: embedding crawl 1"},
 		{"search bell --hybrid --passages --embed-url " + silent, "Ring them", timedOut},
 		{"search bell --semantic --json --embed-url " + silent, "", timedOut},
 		{"similar / --embed-url " + silent, "", timedOut},

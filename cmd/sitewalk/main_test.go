@@ -234,7 +234,7 @@ func TestBadInputGetsOneLineAndLosesNothing(t *testing.T) {
 		"crawl URL --profile site-read":                        "1 an IP address cannot be verified",
 		"crawl URL --db notes.txt":                             "1 notes.txt: it is not a SQLite database",
 		"crawl URL --db no/such.db":                            "1 the folder no does not exist",
-		"crawl URL/gone --db :memory:":                         "1 /gone: HTTP 404 Not Found",
+		"crawl URL/gone --db :memory:":                         "1 /gone: there is no such page: HTTP 404 Not Found",
 		"export pages":                                         "1 there is no database sitewalk.db",
 		"robots URL --file none.txt":                           "1 none.txt",
 	} {

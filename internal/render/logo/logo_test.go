@@ -44,14 +44,17 @@ func TestAnImageIsKnownByItsContent(t *testing.T) {
 }
 
 func TestWhatIsNoImageIsRefused(t *testing.T) {
-	asPNG, _, _ := pictures(t)
+	asPNG, asJPEG, asGIF := pictures(t)
 	for file, want := range map[string]string{
 		"":                                    "not a PNG, JPEG",
 		"%PDF-1.7":                            "not a PNG, JPEG",
 		"<!doctype html><html>" + svg:         "not a PNG, JPEG",
 		asPNG + strings.Repeat(" ", MaxBytes): "larger than 1 MiB",
 		svg[:len(svg)-3]:                      "whole SVG",
-		"<svg></svg>":                         "xmlns",
+		asPNG[:len(asPNG)-20]:                 "cut short",
+		asJPEG[:len(asJPEG)/2]:                "cut short",
+		asGIF[:6] + "\xff\xff\xff\xff" + asGIF[10:]: "65535 by 65535 pixels",
+		"<svg></svg>": "xmlns",
 	} {
 		if err := Check([]byte(file)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%.60q gave %v, want %q", file, err, want)

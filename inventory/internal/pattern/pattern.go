@@ -7,7 +7,6 @@ package pattern
 
 import (
 	"errors"
-	"io"
 	"iter"
 	"math/bits"
 	"regexp"
@@ -25,7 +24,9 @@ type Pattern struct {
 	// atStart matches at the start of a text, and afterRune after its first character, which ^ and \b need to see.
 	atStart, afterRune *regexp.Regexp
 
-	size int
+	// prefix is what every match starts with. It may be empty.
+	prefix []byte
+	size   int
 
 	automata sync.Pool
 	// tooComplex is set once an automaton has outgrown its budget. From then on, package regexp does all the work.
@@ -52,6 +53,12 @@ func Compile(expr string, flags syntax.Flags) (*Pattern, error) {
 	if p.pastRune, err = regexp.Compile("(?s:.)(" + tree.String() + ")"); err != nil {
 		return nil, err
 	}
+	forward, err := syntax.Compile(tree.Simplify())
+	if err != nil {
+		return nil, err
+	}
+	prefix, _ := forward.Prefix()
+	p.prefix = []byte(prefix)
 	reverse(tree)
 	program, err := syntax.Compile(tree.Simplify())
 	if err != nil {
@@ -97,46 +104,6 @@ func (p *Pattern) All(text []byte) iter.Seq[[]int] {
 	return p.all(text, (*regexp.Regexp).FindSubmatchIndex)
 }
 
-// AllMetered is [Pattern.All] that tells read, in batches, how many characters package regexp reads. That may be the whole
-// text for each match, and read can panic to end the search. Some searches of a short text go untold, as they are faster so.
-func (p *Pattern) AllMetered(text []byte, read func(characters int)) iter.Seq[[]int] {
-	m, unmetered := &meter{read: read}, 0
-	return p.all(text, func(expr *regexp.Regexp, text []byte) []int {
-		if len(text) <= shortSearch/p.size && unmetered < maxUnmetered {
-			unmetered++
-			return expr.FindSubmatchIndex(text)
-		}
-		m.text = text
-		return expr.FindReaderSubmatchIndex(m)
-	})
-}
-
-const (
-	meterBatch = 256
-	// shortSearch is the product of characters and instructions up to which package regexp has a faster engine, though not
-	// for a reader. maxUnmetered bounds the work of such searches in one text.
-	shortSearch  = 256 << 10
-	maxUnmetered = 256
-)
-
-type meter struct {
-	text  []byte
-	count uint
-	read  func(characters int)
-}
-
-func (m *meter) ReadRune() (r rune, size int, err error) {
-	if len(m.text) == 0 {
-		return 0, 0, io.EOF
-	}
-	if m.count++; m.count%meterBatch == 0 {
-		m.read(meterBatch)
-	}
-	r, size = utf8.DecodeRune(m.text)
-	m.text = m.text[size:]
-	return r, size, nil
-}
-
 // finder returns an expression's first match in a text, or nil.
 type finder func(*regexp.Regexp, []byte) []int
 
@@ -171,6 +138,10 @@ func (p *Pattern) search(text []byte, find finder, yield func([]int) bool) {
 			return
 		}
 		last = match[1]
+		if len(p.prefix) > 0 { // Then what is before a match does not matter, and the search can skip to the prefix.
+			match = shift(find(p.anywhere, text[last:]), last, 0)
+			continue
+		}
 		from := last // The character at from is passed over: the last of a match, or the one after an empty match.
 		if match[0] < last {
 			_, size := utf8.DecodeLastRune(text[:last])

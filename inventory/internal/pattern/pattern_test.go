@@ -29,9 +29,9 @@ func checkAgainstRegexp(t *testing.T, expr string, texts ...string) *Pattern {
 		want := slices.Concat(reference.FindAllStringSubmatchIndex(text, -1)...)
 		for way, matches := range map[string]iter.Seq[[]int]{
 			"plain": p.All([]byte(text)), "metered": p.AllMetered([]byte(text), func(int) {}),
-			"by reader": p.all([]byte(text), func(expr *regexp.Regexp, text []byte) []int {
-				return expr.FindReaderSubmatchIndex(&meter{text: text, read: func(int) {}})
-			}),
+			"by reader": func(yield func([]int) bool) {
+				p.search([]byte(text), (&meter{pattern: p, read: func(int) {}, spare: len(text) / 2}).find, yield)
+			},
 			"without the automaton": func(yield func([]int) bool) { p.search([]byte(text), (*regexp.Regexp).FindSubmatchIndex, yield) },
 		} {
 			if got := slices.Concat(slices.Collect(matches)...); !slices.Equal(got, want) {
@@ -76,4 +76,13 @@ func FuzzMatchesAreThoseOfRegexp(f *testing.F) {
 			checkAgainstRegexp(t, expr, text)
 		}
 	})
+}
+
+func TestASearchWithoutTheAutomatonSkipsToThePrefix(t *testing.T) {
+	text := strings.Repeat("Since 1"+strings.Repeat(" ", 5000)+"Since"+strings.Repeat(" ", 5000), 10)
+	p, read := checkAgainstRegexp(t, `Since.{0,100}?(\d+)`, text), 0
+	p.tooComplex.Store(true)
+	if got := slices.Collect(p.AllMetered([]byte(text), func(n int) { read += n })); len(got) != 10 || read > len(text)/10 {
+		t.Errorf("got %d matches from %d characters", len(got), read)
+	}
 }

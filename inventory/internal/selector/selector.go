@@ -119,7 +119,7 @@ const (
 )
 
 // freeReadings is how often a regular expression may read a page at no cost, so that only one which keeps reading it is stopped.
-const freeReadings = 2
+const freeReadings = 3
 
 var errLargeRegex = errors.New("the regular expression is too large; write + or * in place of a high count")
 

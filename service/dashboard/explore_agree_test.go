@@ -40,6 +40,11 @@ func TestAPageIsNamedOnceByItsTitle(t *testing.T) {
 	}
 }
 
+func TestARespellingIsToldBeforeItsResults(t *testing.T) {
+	f := newFixture(t, forum(), Config{}).crawled(shop)
+	f.page(address("search", shop) + "&q=rimging").says(`so the search is for "ringing". Bells | Forum`)
+}
+
 func TestFindingsListTheCausesInTheOverviewsOrder(t *testing.T) {
 	f := newFixture(t, demoSite(), Config{}).crawled(shop)
 	crawl, err := archive.New(f.service.Store()).Crawl(t.Context(), shop, 1)

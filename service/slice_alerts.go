@@ -108,12 +108,13 @@ func (s *slice) explain(ctx context.Context, trouble *alert.Reason, crawl *archi
 
 // examine adds what is new in a crawl that can be believed, as far as its passes show that.
 func (s *slice) examine(ctx context.Context, found *news.News, crawl *archive.Crawl, passes PipelineResult) error {
+	var fixErr error
 	if passes.Audit != nil {
 		found.Baseline = passes.Audit.Baseline
 		found.AddErrors(passes.Audit)
-		found.AddFixes(passes.Fixes, passes.Audit)
+		fixErr = found.AddFixes(ctx, s.store, passes.Fixes, passes.Audit)
 	}
-	err := cmp.Or(passes.Failed[PassAudit], passes.Failed[PassFixes], found.AddLostPages(ctx, s.store, crawl))
+	err := cmp.Or(passes.Failed[PassAudit], passes.Failed[PassFixes], fixErr, found.AddLostPages(ctx, s.store, crawl))
 	if err != nil {
 		return fmt.Errorf("finding what to alert of: %w", err)
 	}

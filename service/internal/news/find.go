@@ -2,7 +2,6 @@ package news
 
 import (
 	"context"
-	"slices"
 	"strconv"
 
 	"github.com/sitewalk-go/sitewalk/audit"
@@ -44,7 +43,7 @@ func (n *News) addError(cause string, finding audit.Finding) {
 }
 
 // AddFixes adds the fixes that the crawl found to have regressed, unless all that is back of one is waived.
-func (n *News) AddFixes(fixes []audit.Fix, result *audit.Result) {
+func (n *News) AddFixes(ctx context.Context, store storage.Storage, fixes []audit.Fix, result *audit.Result) error {
 	for _, fix := range fixes {
 		// One that is fixed again has another key, and so can regress again.
 		key := keyOf(alert.RegressedFixes, fix.ID+" "+strconv.FormatInt(fix.FixedAt.UnixMilli(), 10))
@@ -52,23 +51,32 @@ func (n *News) AddFixes(fixes []audit.Fix, result *audit.Result) {
 		if !n.wants(alert.RegressedFixes) || fix.State != audit.FixRegressed || fix.Crawl != n.Crawl {
 			continue
 		}
-		finding, found := findingOf(fix, result.Causes)
-		if _, waived := findingOf(fix, result.Waived); found || !waived {
+		c, err := audit.LoadCase(ctx, store, result.Site, fix.ID, result)
+		if err != nil {
+			return err
+		}
+		if finding, counts := whatIsBack(c); counts {
 			example := alert.Example{ID: fix.ID, Rule: fix.Rule, URL: finding.URL, Target: finding.Target, Message: fix.Summary}
 			n.items = append(n.items, item{alert.RegressedFixes, key, fix.ID, example})
 		}
 	}
+	return nil
 }
 
-func findingOf(fix audit.Fix, causes []audit.Cause) (audit.Finding, bool) {
-	for _, cause := range causes {
-		for finding := range cause.Findings() {
-			if slices.Contains([]string{finding.ID, finding.Cause, finding.Part, finding.Rule}, fix.ID) {
-				return finding, true
-			}
+// whatIsBack returns the first finding that a case's fix covers and that is not waived. A fault that is back under
+// another rule counts too, but has none.
+func whatIsBack(c *audit.Case) (_ audit.Finding, counts bool) {
+	counts = true
+	for _, finding := range c.Findings(0, c.Count) {
+		switch {
+		case finding.Absent || finding.FixID != c.ID:
+		case finding.Waived:
+			counts = false
+		default:
+			return finding.Finding, true
 		}
 	}
-	return audit.Finding{}, false
+	return audit.Finding{}, counts
 }
 
 // AddLostPages adds the baseline's pages that are shown to be removed, or to have moved and left a dead URL behind.

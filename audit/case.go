@@ -15,7 +15,7 @@ type Case struct {
 	ID      string `json:"id"`
 	Rule    string `json:"rule"`
 	Summary string `json:"summary"`
-	// Fix may be a closed one, and Waiver one that has expired. Their histories are oldest first.
+	// Fix may be closed, and Waiver closed or expired. Their histories are oldest first.
 	Fix           *Fix    `json:"fix,omitempty"`
 	FixHistory    []Event `json:"fix_history,omitempty"`
 	Waiver        *Waiver `json:"waiver,omitempty"`
@@ -29,7 +29,9 @@ type Case struct {
 
 	// causes have their findings in order. The one without an ID has those that are absent.
 	causes []Cause
-	fixed  identitySet
+	// fixed were gone at the fix's last check. checkedSince is true if that came after the audit.
+	fixed        identitySet
+	checkedSince bool
 	// fixes are the site's open ones, and waivers those in force. The case's own come first.
 	fixes, waivers []coverer
 }
@@ -40,7 +42,7 @@ type CaseFinding struct {
 	// FixID and WaiverID are those of an open fix and of a waiver in force that cover it: the case's own, if they do.
 	FixID    string `json:"fix_id,omitempty"`
 	WaiverID string `json:"waiver_id,omitempty"`
-	// Fixed is true if the case's fix last found it to be gone.
+	// Fixed is true if the case's fix last found it to be gone, and no audit since has it.
 	Fixed bool `json:"fixed,omitempty"`
 	// Absent is true if the audit lacks it, and only the fix or the waiver remembers it. It then has no Cause.
 	Absent bool `json:"absent,omitempty"`
@@ -72,6 +74,7 @@ func LoadCase(ctx context.Context, store storage.Storage, site, id string, resul
 	if c.Rule == "" {
 		return nil, notFound("a fix, waiver or finding", site, id)
 	}
+	c.checkedSince = c.Fix != nil && (c.Fix.Crawl > result.Crawl || c.Fix.Crawl == 0 && c.Fix.CheckedAt.After(result.AuditedAt))
 	c.BeyondFix = result.selector(ofFix).countRest(selected)
 	c.BeyondWaiver = result.selector(ofWaiver).countRest(selected)
 	var own cover
@@ -95,8 +98,8 @@ func LoadCase(ctx context.Context, store storage.Storage, site, id string, resul
 // loadFix returns what the case's fix covers, and the findings that it remembers.
 func (c *Case) loadFix(ctx context.Context, store storage.Storage, site string) (cover, []hit, error) {
 	fix, err := storeio.Value[storedFix](ctx, store, site, fixPrefix+c.ID)
-	if fix == nil && err == nil {
-		fix, err = storeio.Value[storedFix](ctx, store, site, closedFixPrefix+c.ID)
+	if err == nil {
+		fix, err = orClosed(ctx, store, site, closedFixPrefix+c.ID, fix)
 	}
 	if fix == nil {
 		return cover{}, nil, err
@@ -111,11 +114,17 @@ func (c *Case) loadFix(ctx context.Context, store storage.Storage, site string) 
 
 // loadWaiver is loadFix for its waiver.
 func (c *Case) loadWaiver(ctx context.Context, store storage.Storage, site string) (cover, []hit, error) {
-	waiver, err := storeio.Value[storedWaiver](ctx, store, site, waiverPrefix+c.ID)
-	if waiver == nil {
+	waivers, err := locatedWaivers(ctx, store, site)
+	if err != nil {
 		return cover{}, nil, err
 	}
-	waiver.fillIn()
+	var waiver *storedWaiver
+	if i := slices.IndexFunc(waivers, func(w storedWaiver) bool { return w.ID == c.ID }); i >= 0 {
+		waiver = &waivers[i]
+	}
+	if waiver, err = orClosed(ctx, store, site, closedWaiverPrefix+c.ID, waiver); waiver == nil {
+		return cover{}, nil, err
+	}
 	hits, err := waiver.remembered()
 	c.Waiver, c.WaiverHistory = &waiver.Waiver, waiver.History
 	c.Rule, c.Summary = cmp.Or(c.Rule, waiver.Rule), cmp.Or(c.Summary, waiver.Summary)
@@ -175,8 +184,9 @@ func (c *Case) Findings(offset, limit int) []CaseFinding {
 			if len(findings) >= limit {
 				return findings
 			}
+			absent := cause.ID == ""
 			findings = append(findings, CaseFinding{
-				Finding: cause.finding(h), Fixed: c.fixed.has(h), Absent: cause.ID == "",
+				Finding: cause.finding(h), Fixed: (absent || c.checkedSince) && c.fixed.has(h), Absent: absent,
 				FixID: firstToCover(c.fixes, cause, h), WaiverID: firstToCover(c.waivers, cause, h),
 			})
 		}
@@ -193,14 +203,21 @@ func firstToCover(coverers []coverer, cause Cause, h hit) string {
 	return ""
 }
 
-// Untracked returns those of a result's Causes that have a finding which no open fix covers.
-func Untracked(ctx context.Context, store storage.Storage, result *Result) ([]Cause, error) {
+// Untracked returns the findings among a result's Causes that no open fix covers, under their causes.
+func Untracked(ctx context.Context, store storage.Storage, result *Result) (causes []Cause, err error) {
 	var all cover
 	if err := eachFixCover(ctx, store, result.Site, func(_ string, covered cover) { all.add(covered) }); err != nil {
 		return nil, err
 	}
 	tracked := result.selector(all)
-	return those(result.Causes, func(cause Cause) bool {
-		return slices.ContainsFunc(cause.hits, func(h hit) bool { return !tracked.takes(&cause, h) })
-	}), nil
+	for _, cause := range result.Causes {
+		if !slices.ContainsFunc(cause.hits, func(h hit) bool { return tracked.takes(&cause, h) }) {
+			causes = append(causes, cause)
+			continue
+		}
+		_, rest := tracked.split(cause)
+		causes = appendPart(causes, cause, rest)
+	}
+	rank(causes)
+	return causes, nil
 }

@@ -30,8 +30,8 @@ func (s *shop) waiveForAWeek(id string, reach audit.Reach) audit.Waiver {
 	return waiver
 }
 
-func (s *shop) caseOf(id string) *audit.Case {
-	return shopMust(audit.LoadCase(s.Context(), s.store, s.crawl.Site, id, s.reload()))(s)
+func (s *shop) caseOfBrokenLinks() *audit.Case {
+	return shopMust(audit.LoadCase(s.Context(), s.store, s.crawl.Site, "link.broken", s.reload()))(s)
 }
 
 func (s *shop) wantHistory(events []audit.Event, want ...string) {
@@ -155,7 +155,7 @@ func TestAClosedFixKeepsItsHistory(t *testing.T) {
 		}
 		s.visit()
 		s.wantFix(shopMust(audit.ClosedFixes(ctx, s.store, site))(s), audit.FixFixed, "")
-		closed := s.caseOf("link.broken")
+		closed := s.caseOfBrokenLinks()
 		if findings := closed.Findings(1, 9); closed.Fix.ClosedAt.IsZero() || len(findings) != 1 || !findings[0].Absent || !findings[0].Fixed {
 			s.Errorf("the case is %+v, and its second finding %+v", closed, findings)
 		}
@@ -166,7 +166,7 @@ func TestAClosedFixKeepsItsHistory(t *testing.T) {
 		}
 		s.change(testsite.Routes{"/a": shopPage("All about apples", "/gone")})
 		s.wantFix(s.visit(), audit.FixRegressed, "/a")
-		s.wantHistory(s.caseOf("link.broken").FixHistory,
+		s.wantHistory(s.caseOfBrokenLinks().FixHistory,
 			"opened 0-1 2", "checked still_there 2-3 0", "checked fixed 0-4 0", "closed 0-0 0", "reopened 0-0 0", "checked regressed 0-6 0")
 		_, err := audit.ReopenFix(ctx, s.store, site, "title.missing")
 		if left := shopMust(audit.ClosedFixes(ctx, s.store, site))(s); len(left) > 0 || !errors.Is(err, storage.ErrNotFound) {
@@ -180,7 +180,7 @@ func TestAClosedFixKeepsItsHistory(t *testing.T) {
 			s.Fatal(err)
 		}
 		s.open("link.broken")
-		s.wantHistory(s.caseOf("link.broken").FixHistory, "opened 0-1 2", "closed 0-0 0", "opened 0-1 2")
+		s.wantHistory(s.caseOfBrokenLinks().FixHistory, "opened 0-1 2", "closed 0-0 0", "opened 0-1 2")
 	})
 }
 
@@ -194,7 +194,7 @@ func TestACaseSaysWhatCoversEachFinding(t *testing.T) {
 		s.change(testsite.Routes{"/b": mendedShop["/b"], "/": shopPage("The shop's front", "/a", "/b", "/gone")})
 		s.visit()
 		shopMust(audit.ExtendWaiver(s.Context(), s.store, s.crawl.Site, "link.broken", "", time.Now().Add(2*waiverSpan)))(s)
-		c := s.caseOf("link.broken")
+		c := s.caseOfBrokenLinks()
 		var rows []string
 		for _, f := range c.Findings(0, 9) {
 			rows = append(rows, fmt.Sprint(strings.TrimPrefix(f.URL, shopURL), " ", f.FixID == one, " ", f.WaiverID != "", " ", f.Absent))

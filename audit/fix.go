@@ -30,6 +30,8 @@ type Fix struct {
 	State    FixState  `json:"state"`
 	// Detail says what is left, or why the state is unknown.
 	Detail string `json:"detail,omitempty"`
+	// Left counts the findings that the last check saw to be there.
+	Left int `json:"left,omitempty"`
 	// CheckedAt is when the site was last read for it, and Crawl by which crawl; 0 is a recheck.
 	CheckedAt time.Time `json:"checked_at,omitzero"`
 	Crawl     int64     `json:"crawl,omitempty"`
@@ -193,8 +195,8 @@ func OpenFixWithReach(ctx context.Context, store storage.Storage, result *Result
 	var opened Fix
 	err = storeio.Update(ctx, store, result.Site, fixPrefix+id, func(fix *storedFix) (*storedFix, error) {
 		if fix == nil {
-			closed, err := storeio.Value[storedFix](ctx, store, result.Site, closedFixPrefix+id)
-			if err != nil && !isDamage(err) {
+			closed, err := orClosed(ctx, store, result.Site, closedFixPrefix+id, fix)
+			if err != nil {
 				return nil, err
 			}
 			fix = &storedFix{

@@ -193,6 +193,7 @@ func (f *Fix) settle(before, now []hit, verdict verdictFunc) (_ fixFindings, sur
 			whyUnknown = cmp.Or(whyUnknown, reason)
 		}
 	}
+	f.Left = len(there)
 	switch {
 	case len(there) > 0:
 		f.State = FixStillThere

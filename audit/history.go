@@ -37,6 +37,7 @@ const (
 	EventReopened EventKind = "reopened"
 	EventWaived   EventKind = "waived"
 	EventExtended EventKind = "extended" // a waiver took another expiry or reason
+	EventUnwaived EventKind = "unwaived"
 )
 
 // history is oldest first. It keeps its first event and its latest ones.

@@ -243,8 +243,13 @@ func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring site
 	if err != nil {
 		return err
 	}
+	home := cmp.Or(r.crawl.Home, s.Home) // A list has no homepage of its own.
+	if report.Standing == storage.StandingSuspect && crawl.State != storage.CrawlFailed {
+		// The usual words count a whole crawl's pages.
+		report.Missed = cmp.Or(report.RecentFailures(home), "the site does not show its usual pages")
+	}
 	s.Recheck = true
-	s.SetReport(report, cmp.Or(r.crawl.Home, s.Home)) // A list has no homepage of its own.
+	s.SetReport(report, home)
 	result, err := r.run(s, nil)
 	if err != nil {
 		return err

@@ -81,22 +81,30 @@ var errOtherParts = fmt.Errorf("%w: their parts do not belong to it", packed.Err
 
 // load returns a crawl's stored audit, or nil.
 func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Result, error) {
+	result, err := loadByID(ctx, store, crawl.Site, crawl.ID)
+	if result != nil {
+		result.stale = result.predates(crawl)
+	}
+	return result, err
+}
+
+// loadByID is load for a caller that does not mind if the audit is stale.
+func loadByID(ctx context.Context, store storage.Storage, site string, crawl int64) (*Result, error) {
 	const tries = 10
 	for try := 1; ; try++ {
-		document, err := storeio.Value[storedResult](ctx, store, crawl.Site, resultKey(crawl.ID))
+		document, err := storeio.Value[storedResult](ctx, store, site, resultKey(crawl))
 		if document == nil {
 			return nil, err
 		}
-		err = document.fill(ctx, store, crawl)
+		err = document.fill(ctx, store, site, crawl)
 		if errors.Is(err, errOtherParts) && try < tries {
 			continue
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the audit of crawl %d of %s: %w", crawl.ID, crawl.Site, err)
+			return nil, fmt.Errorf("the audit of crawl %d of %s: %w", crawl, site, err)
 		}
 		result := document.Result
 		result.outdated = document.Edition < edition
-		result.stale = result.predates(crawl)
 		result.unseen = document.Unseen
 		result.misread = document.Misread
 		result.unconfirmed = document.UnconfirmedCauses
@@ -119,14 +127,14 @@ func isDamage(err error) bool {
 }
 
 // fill gives the document's causes their hits.
-func (d *storedResult) fill(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
+func (d *storedResult) fill(ctx context.Context, store storage.Storage, site string, crawl int64) error {
 	if d.Packed == nil {
 		return errors.Join(
 			d.Findings.fill(d.Causes), d.ResolvedFindings.fill(d.Resolved), d.NotJudgedFindings.fill(d.NotJudged),
 			d.UnseenFindings.fill(d.Unseen), d.MisreadFindings.fill(d.Misread),
 		)
 	}
-	parts, err := storeio.Parts(ctx, store, crawl.Site, resultKey(crawl.ID))
+	parts, err := storeio.Parts(ctx, store, site, resultKey(crawl))
 	if err != nil {
 		return err
 	}
@@ -168,5 +176,5 @@ func save(ctx context.Context, store storage.Storage, crawl int64, result *Resul
 	if err := storeio.PutWithParts(ctx, store, result.Site, resultKey(crawl), crawl, document, parts); err != nil {
 		return err
 	}
-	return saveTally(ctx, store, result.Site, crawl, tallyOf(result))
+	return storeio.Put(ctx, store, result.Site, tallyKey(crawl), crawl, &storedTally{Tally: tallyOf(result)})
 }

@@ -24,28 +24,40 @@ type Waiver struct {
 	Reason  string `json:"reason"`
 	Coverage
 	// Extent is that of the findings that were shown or, with [ReachFuture], of those in the last crawl that had any.
-	// It is nil in an earlier release's waiver until a crawl has seen them.
+	// It is nil only in an earlier release's waiver whose findings are in no kept audit.
 	Extent   *Extent   `json:"extent,omitempty"`
 	WaivedAt time.Time `json:"waived_at"`
 	// Expires is when the findings count again.
 	Expires time.Time `json:"expires"`
+	// ClosedAt is when it was taken back. It is set in those of [ClosedWaivers].
+	ClosedAt time.Time `json:"closed_at,omitzero"`
 }
 
-// Expired reports whether the waiver is no longer in force.
+// Expired reports whether the waiver's time is up.
 func (w Waiver) Expired() bool { return !w.Expires.After(time.Now()) }
+
+// InForce reports whether the waiver has neither expired nor been taken back.
+func (w Waiver) InForce() bool { return !w.Expired() && w.ClosedAt.IsZero() }
 
 // Covers says in words what it covers, such as "this finding on this page".
 func (w Waiver) Covers() string { return w.describe(w.ID, w.Extent) }
 
-// storedWaiver is a waiver's document.
-type storedWaiver struct {
+// appliedWaiver is as much of a waiver's document as it takes to apply it.
+type appliedWaiver struct {
 	Waiver
 	// Findings are the identities of those that were shown, if it covers no others.
 	Findings []uint64 `json:"findings,omitempty"`
+	tracking
+}
+
+// storedWaiver is a waiver's document.
+type storedWaiver struct {
+	appliedWaiver
 	// Remembered has the first findings of its Extent, to show when they are gone.
 	Remembered hitTable `json:"remembered,omitzero"`
 	History    history  `json:"history,omitempty"`
-	tracking
+	// Sought is true once [locatedWaivers] has looked for its findings.
+	Sought bool `json:"sought,omitempty"`
 }
 
 // maxRemembered keeps waivers small, as every audit that is loaded reads them all.
@@ -59,15 +71,17 @@ func (w *storedWaiver) fillIn() {
 	}
 }
 
-func (w *storedWaiver) cover() cover {
+func (w *appliedWaiver) cover() cover {
 	if w.Findings != nil {
 		return cover{identities: w.Findings}
 	}
 	return cover{ids: w.ids(w.ID)}
 }
 
+// remember needs at least one hit. Those that were shown count even if they are not among them.
 func (w *storedWaiver) remember(hits []hit, within string) {
 	w.Extent = extentOf(hits, within)
+	w.Extent.Findings = max(w.Extent.Findings, len(w.Findings))
 	w.Remembered = tabulate([]Cause{{hits: hits[:min(len(hits), maxRemembered)]}})
 }
 
@@ -115,13 +129,17 @@ func putWaiver(ctx context.Context, store storage.Storage, result *Result, asked
 	asked.Rule, asked.Summary, asked.WaivedAt = picked.rule, picked.summary, journal.Now()
 	var waiver *storedWaiver
 	err = storeio.Update(ctx, store, result.Site, waiverPrefix+asked.ID, func(earlier *storedWaiver) (*storedWaiver, error) {
-		waiver = &storedWaiver{Waiver: asked}
+		earlier, err := orClosed(ctx, store, result.Site, closedWaiverPrefix+asked.ID, earlier)
+		if err != nil {
+			return nil, err
+		}
+		waiver = &storedWaiver{appliedWaiver: appliedWaiver{Waiver: asked}}
 		waiver.take(picked, nil)
 		if earlier != nil {
 			earlier.fillIn()
 			waiver.History = earlier.History
 		}
-		if keepEarlier && earlier != nil && !earlier.Expired() {
+		if keepEarlier && earlier != nil && earlier.InForce() {
 			if err := waiver.keep(earlier, picked, result); err != nil {
 				return nil, err
 			}
@@ -147,7 +165,6 @@ func (w *storedWaiver) take(picked selection, others []uint64) {
 	w.Coverage = coverageOf(picked.reach, len(w.Findings))
 	w.add(picked.Parts)
 	w.remember(picked.hits, picked.within)
-	w.Extent.Findings = max(w.Extent.Findings, len(w.Findings))
 }
 
 // keep has a waiver cover what an earlier one did, besides what was picked.
@@ -181,14 +198,22 @@ func (w *Waiver) setTerms(reason string, expires time.Time) error {
 	return nil
 }
 
-// ExtendWaiver gives a waiver, which may have expired, another expiry and, unless that is empty, another reason. It covers
-// the same findings. If there is none, the error matches [storage.ErrNotFound].
+// ExtendWaiver gives a waiver another expiry and, unless that is empty, another reason. It covers the same findings, and is in
+// force again if it had expired or been taken back. If there is none, the error matches [storage.ErrNotFound].
 func ExtendWaiver(ctx context.Context, store storage.Storage, site, id, reason string, expires time.Time) (extended Waiver, err error) {
-	err = change(ctx, store, site, waiverPrefix, id, "a waiver", func(waiver *storedWaiver) (*storedWaiver, error) {
+	if !canBeStored(site, id) {
+		return Waiver{}, notFound("a waiver", site, id)
+	}
+	err = storeio.Update(ctx, store, site, waiverPrefix+id, func(waiver *storedWaiver) (*storedWaiver, error) {
+		waiver, err := orClosed(ctx, store, site, closedWaiverPrefix+id, waiver)
+		if waiver == nil {
+			return nil, cmp.Or(err, notFound("a waiver", site, id))
+		}
 		waiver.fillIn()
 		if err := waiver.setTerms(cmp.Or(reason, waiver.Reason), expires); err != nil {
 			return nil, err
 		}
+		waiver.ClosedAt = time.Time{}
 		waiver.History.add(Event{Kind: EventExtended, At: journal.Now(), Text: waiver.Reason, Expires: waiver.Expires})
 		extended = waiver.Waiver
 		return waiver, nil
@@ -196,16 +221,12 @@ func ExtendWaiver(ctx context.Context, store storage.Storage, site, id, reason s
 	return extended, err
 }
 
-// Unwaive takes a waiver back, and deletes it. If there is none, the error matches [storage.ErrNotFound].
-func Unwaive(ctx context.Context, store storage.Storage, site, id string) error {
-	return change(ctx, store, site, waiverPrefix, id, "a waiver", func(*Waiver) (*Waiver, error) { return nil, nil })
-}
-
 // Waivers returns a site's waivers in order of ID, expired ones too.
 func Waivers(ctx context.Context, store storage.Storage, site string) ([]Waiver, error) {
-	waivers, err := values[Waiver](ctx, store, site, waiverPrefix)
-	for i := range waivers {
-		waivers[i].fillIn(waivers[i].ID)
+	stored, err := locatedWaivers(ctx, store, site)
+	waivers := make([]Waiver, len(stored))
+	for i := range stored {
+		waivers[i] = stored[i].Waiver
 	}
 	return waivers, err
 }

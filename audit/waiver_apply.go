@@ -10,38 +10,42 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-func waiversInForce(ctx context.Context, store storage.Storage, site string) ([]storedWaiver, error) {
-	waivers, err := values[storedWaiver](ctx, store, site, waiverPrefix)
-	return slices.DeleteFunc(waivers, storedWaiver.Expired), err
+func waiversInForce(ctx context.Context, store storage.Storage, site string) ([]appliedWaiver, error) {
+	waivers, err := values[appliedWaiver](ctx, store, site, waiverPrefix)
+	return slices.DeleteFunc(waivers, appliedWaiver.Expired), err
 }
 
-func coverOfWaivers(waivers []storedWaiver) (all cover) {
+func coverOfWaivers(waivers []appliedWaiver) (all cover) {
 	for _, waiver := range waivers {
 		all.add(waiver.cover())
 	}
 	return all
 }
 
-// waive moves the findings that a waiver covers from a result's Causes to its Waived. The baseline is seen with the same
-// waivers, so its findings that they cover leave the comparison, and the counts add up whenever a waiver began or ended.
+// waive applies to a result the waivers that are in force.
 func waive(ctx context.Context, store storage.Storage, result *Result) error {
 	if err := result.loadTracked(ctx, store); err != nil {
 		return err
 	}
 	waivers, err := waiversInForce(ctx, store, result.Site)
-	if len(waivers) == 0 {
-		return err
+	if len(waivers) > 0 {
+		result.waive(coverOfWaivers(waivers))
 	}
-	selector := result.selector(coverOfWaivers(waivers))
-	result.Waived, result.Causes = selector.setAside(result.Causes)
-	if result.Causes == nil {
-		result.Causes = []Cause{}
+	return err
+}
+
+// waive moves the findings that some waivers cover from the result's Causes to its Waived. The baseline is seen with the same
+// waivers, so its findings that they cover leave the comparison, and the counts add up whenever a waiver began or ended.
+func (r *Result) waive(covered cover) {
+	selector := r.selector(covered)
+	r.Waived, r.Causes = selector.setAside(r.Causes)
+	if r.Causes == nil {
+		r.Causes = []Cause{}
 	}
-	result.WaivedResolved, result.Resolved = selector.setAside(result.Resolved)
-	_, result.NotJudged = selector.setAside(result.NotJudged)
-	waived, _ := selector.setAside(result.unconfirmed)
-	result.Unconfirmed -= CountFindings(waived)
-	return nil
+	r.WaivedResolved, r.Resolved = selector.setAside(r.Resolved)
+	_, r.NotJudged = selector.setAside(r.NotJudged)
+	waived, _ := selector.setAside(r.unconfirmed)
+	r.Unconfirmed -= CountFindings(waived)
 }
 
 // setAside sorts the findings of some causes into those that the selector takes in, as waived, and the rest.
@@ -57,9 +61,12 @@ func (s selector) setAside(causes []Cause) (waived, standing []Cause) {
 }
 
 // markWaivers adds to the history of some waivers how many of their findings a crawl saw.
-func markWaivers(ctx context.Context, store storage.Storage, crawl *archive.Crawl, result *Result, waivers []storedWaiver) error {
+func markWaivers(ctx context.Context, store storage.Storage, crawl *archive.Crawl, result *Result, waivers []appliedWaiver) error {
 	if len(waivers) == 0 || result.Standing == storage.StandingSuspect {
 		return nil
+	}
+	if _, err := locatedWaivers(ctx, store, crawl.Site); err != nil { // Before their audits are pruned.
+		return err
 	}
 	concerned := &Result{Causes: result.covered(coverOfWaivers(waivers))}
 	for _, waiver := range waivers {

@@ -118,7 +118,7 @@ func (a *app) fixWaiveCommand() *cobra.Command {
 }
 
 func (a *app) fixExtendCommand() *cobra.Command {
-	command := newCommand("extend ID --until DATE", "Give a waiver another last day, for the same findings")
+	command := newCommand("extend ID --until DATE", "Give a waiver another last day, or restore it, for the same findings")
 	reason := command.Flags().String("reason", "", "a `text` that says why (default: the one that it has)")
 	until := addUntilFlag(command)
 	command.PreRunE = func(*cobra.Command, []string) error {
@@ -173,7 +173,7 @@ func (a *app) printClosed(what closed) error {
 		text += fmt.Sprintf("Closed %s. It keeps its history, and \"sitewalk fix reopen\" opens it again.\n", id)
 	}
 	if what.Waiver {
-		text += fmt.Sprintf("Took back the waiver of %s.\n", id)
+		text += fmt.Sprintf("Took back the waiver of %s. It keeps its history, and \"sitewalk fix extend\" restores it.\n", id)
 	}
 	return a.print(what, text)
 }
@@ -217,30 +217,22 @@ type fixList struct {
 
 func (a *app) fixListCommand() *cobra.Command {
 	command := newCommand("list", "List a site's fixes and waivers")
-	onlyClosed := command.Flags().Bool("closed", false, "list the closed fixes instead")
+	onlyClosed := command.Flags().Bool("closed", false, "list the closed fixes and the waivers that were taken back instead")
 	return a.onSite(command, func(ctx context.Context, on subject) (err error) {
+		fixes, waivers := audit.Fixes, audit.Waivers
 		if *onlyClosed {
-			return a.listClosed(ctx, on)
+			fixes, waivers = audit.ClosedFixes, audit.ClosedWaivers
 		}
 		var list fixList
-		if list.Fixes, err = audit.Fixes(ctx, on.store, on.site); err != nil {
+		if list.Fixes, err = fixes(ctx, on.store, on.site); err != nil {
 			return err
 		}
-		if list.Waivers, err = audit.Waivers(ctx, on.store, on.site); err != nil {
+		if list.Waivers, err = waivers(ctx, on.store, on.site); err != nil {
 			return err
+		}
+		if *onlyClosed && len(list.Fixes)+len(list.Waivers) == 0 {
+			return a.print(list, "No fix is closed, and no waiver was taken back.\n")
 		}
 		return a.print(list, listing.Fixes(list.Fixes, list.Waivers))
 	})
-}
-
-func (a *app) listClosed(ctx context.Context, on subject) error {
-	fixes, err := audit.ClosedFixes(ctx, on.store, on.site)
-	if err != nil {
-		return err
-	}
-	text := "No fix is closed.\n"
-	if len(fixes) > 0 {
-		text = listing.Fixes(fixes, nil)
-	}
-	return a.print(fixList{fixes, []audit.Waiver{}}, text)
 }

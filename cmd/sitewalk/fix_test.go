@@ -23,11 +23,12 @@ func TestAFixAndAWaiverFromStartToEnd(t *testing.T) {
 
 	instead.Store(&testsite.Routes{"/p1": untitled})
 	wantText(t, succeed(t, "crawl "+url), "1 gone while waived")
-	wantText(t, succeed(t, "fix show title.missing"), "Crawl 2: still there", "Crawl 2 saw 1 of its findings", "(fixed)", "(waived)")
+	wantText(t, succeed(t, "fix show title.missing"), "Crawl 2: still there", "Crawl 2 saw 1 of its findings", "(fixed)", "(waived) (tracked)")
 	wantText(t, succeed(t, "fix unwaive title.missing"), "Took back the waiver")
 	wantText(t, succeed(t, "fix close title.missing"), "keeps its history")
 	wantText(t, succeed(t, "fix list"), "There are no fixes")
-	wantText(t, succeed(t, "fix list --closed"), "as still there")
+	wantText(t, succeed(t, "fix list --closed"), "as still there", "taken back")
+	wantText(t, succeed(t, "fix extend title.missing --until 9d"), "waived ", "these 2 findings")
 	wantText(t, succeed(t, "fix reopen title.missing"), "Note: Sam")
 	wantExit(t, "fix reopen title.long", exitFailed, "fix list --closed")
 }

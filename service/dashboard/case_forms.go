@@ -44,7 +44,17 @@ func (p *casePage) fillForms() {
 	}
 }
 
-func (p *casePage) isWaived() bool { return p.Waiver != nil && !p.Waiver.Expired() }
+func (p *casePage) isWaived() bool { return p.Waiver != nil && p.Waiver.InForce() }
+
+// CanTrack reports whether a new fix is on offer. It is not beside a closed one that has all the findings, which can be reopened.
+func (p *casePage) CanTrack() bool {
+	return p.Shown != nil && (p.Fix == nil || !p.Fix.ClosedAt.IsZero() && p.BeyondFix > 0)
+}
+
+// CanWaive reports whether a new waiver is on offer.
+func (p *casePage) CanWaive() bool {
+	return p.Shown != nil && (p.Waiver == nil || !p.Waiver.ClosedAt.IsZero())
+}
 
 // CanWiden reports whether a fix or a waiver with some reach could cover more.
 func (p *casePage) CanWiden(reach audit.Reach) bool {

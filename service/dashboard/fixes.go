@@ -15,11 +15,20 @@ const causesPerPage = 20
 
 type fixesPage struct {
 	crawlScreen
-	Fixes, Closed stretch[look.Fix]
-	Waivers       stretch[audit.Waiver]
-	// Untracked are the causes in the current crawl that no fix covers whole.
+	Fixes, Closed      stretch[look.Fix]
+	Waivers, TakenBack stretch[audit.Waiver]
+	// Untracked has the current crawl's findings that no fix covers, by cause.
 	Untracked stretch[audit.Cause]
-	Result    *audit.Result
+
+	result *audit.Result
+}
+
+// caseHeading names a fix, a waiver or a cause by its rule's title, and leads to its page.
+type caseHeading struct{ Href, Title, Summary string }
+
+// Heading returns that of a row.
+func (p *fixesPage) Heading(id, rule, summary string) caseHeading {
+	return caseHeading{address("fix", p.Site.Key) + "&id=" + url.QueryEscape(id), aboutRule(p.result, rule).Title, summary}
 }
 
 // FirstOf returns where a cause matters most.
@@ -29,7 +38,8 @@ func showFixes(v *visit, s *site) error {
 	fixes, fixErr := audit.Fixes(v.ctx, v.store, s.Key)
 	closed, closedErr := audit.ClosedFixes(v.ctx, v.store, s.Key)
 	waivers, waiverErr := audit.Waivers(v.ctx, v.store, s.Key)
-	if err := errors.Join(fixErr, closedErr, waiverErr); err != nil {
+	takenBack, takenBackErr := audit.ClosedWaivers(v.ctx, v.store, s.Key)
+	if err := errors.Join(fixErr, closedErr, waiverErr, takenBackErr); err != nil {
 		return err
 	}
 	here := address("fixes", s.Key)
@@ -38,6 +48,7 @@ func showFixes(v *visit, s *site) error {
 		Fixes:       stretchOf(look.Fixes(fixes), v.placeIn("fixes", causesPerPage), here),
 		Closed:      stretchOf(look.Fixes(closed), v.placeIn("closed", causesPerPage), here),
 		Waivers:     stretchOf(waivers, v.placeIn("waivers", causesPerPage), here),
+		TakenBack:   stretchOf(takenBack, v.placeIn("taken-back", causesPerPage), here),
 	}
 	if err := p.loadUntracked(v, here); err != nil {
 		return err
@@ -51,10 +62,10 @@ func (p *fixesPage) loadUntracked(v *visit, here string) error {
 		return err
 	}
 	p.show(crawl)
-	if p.Result, err = v.auditOf(p.Site, crawl); err != nil {
+	if p.result, err = v.auditOf(p.Site, crawl); err != nil {
 		return err
 	}
-	causes, err := audit.Untracked(v.ctx, v.store, p.Result)
+	causes, err := audit.Untracked(v.ctx, v.store, p.result)
 	p.Untracked = stretchOf(causes, v.placeIn("untracked", causesPerPage), here)
 	return err
 }

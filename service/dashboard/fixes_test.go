@@ -52,12 +52,12 @@ func TestAFixIsOpenedCheckedClosedAndReopened(t *testing.T) {
 	fault := f.page(address("fixes", shop)).says("Nothing is being tracked", "Broken links").
 		click("Track or waive…").says("1 finding in crawl 1", "/gone")
 	fault.twice("Open a fix", "note=Asked+Sam").says("Not yet checked", "Note: Asked Sam").lacks("Open a fix", "Widened")
-	f.page(address("fixes", shop)).says("Covers this finding on this page, and no later ones", "At /").lacks("Broken links")
-	fixed := f.crawledAgain().page(address("fixes", shop)).click("Details").
+	f.page(address("fixes", shop)).says("Covers this finding on this page, and no later ones", "At /")
+	fixed := f.crawledAgain().page(address("fixes", shop)).says("Links to /gone").click("Broken links").
 		says("Fixed", "Asked Sam", "Crawl 2: fixed", "Opened for 1 finding of crawl 1", "Crawl 2 no longer has any", "Links to /gone")
 	fixed = fixed.twice("Save the note", "note=Sam+did+it").says("Note: Sam did it")
 	closed := fixed.twice("Close the fix", "").says("Nothing is being tracked", "Closed fixes", "as “fixed”").
-		click("Details").says("Crawl 2: fixed", "Sam did it").lacks("Close the fix")
+		click("Broken links").says("Crawl 2: fixed", "Sam did it").lacks("Close the fix")
 	fixed.submit("Save the note", "note=Late").is(http.StatusConflict).says("closed or taken back meanwhile")
 	closed.twice("Reopen the fix", "").says("Not yet checked", "Reopened", "Crawl 2: fixed").click("Fixes").lacks("Closed fixes")
 }
@@ -69,6 +69,12 @@ func TestOneOfTwoFindingsIsTrackedOrWaivedFromItsRow(t *testing.T) {
 	one.twice("Waive", forLong).says("Covers this finding on this page", "At /p0").click("Overview").says("leaves out 1 waived finding")
 	one.submit("Open a fix", "").follow().click("Its rule").says("Waived by another waiver", "Tracked by another fix")
 	f.page(address("fixes", shop)).says("Not tracked yet", "Pages without a title")
+}
+
+func TestWhatIsNotTrackedYetLeavesOutWhatIs(t *testing.T) {
+	f := newFixture(t, untitledSite(2), Config{}).crawled(shop)
+	f.caseOf("title.missing").click("Track or waive…").submit("Open a fix", "").follow().
+		click("Fixes").says("/p0: Has no title", "Has no title At /p1 Track")
 }
 
 func TestAWaiverNeedsAReasonAndADayToCome(t *testing.T) {
@@ -83,8 +89,11 @@ func TestAWaiverNeedsAReasonAndADayToCome(t *testing.T) {
 	waiver := fault.submit("Waive", forLong).follow().says("Waived", "Until 31 March 9000").lacks("Or waive it")
 	waiver.click("Overview").lacks("Pages without a title")
 	waiver.submit("Save the waiver", "reason=&until=9001-01-01").is(http.StatusUnprocessableEntity).says("Say why")
-	waiver.twice("Take back the waiver", "").says("The waiver is taken back").lacks("Moving house").
-		click("Overview").says("Pages without a title")
+	list := waiver.twice("Take back the waiver", "").says("The waiver is taken back", "Waivers taken back").lacks("Take back the waiver")
+	list.click("Overview").says("Pages without a title")
+	f.caseOf("title.missing").says("Taken back on", "Waived 2 findings of crawl 1", "Or waive it").lacks("Save the waiver")
+	list.twice("Restore the waiver", list.fields().Encode()).says("Until 31 March 9000", "Taken back").
+		click("Fixes").lacks("Waivers taken back").click("Overview").lacks("Pages without a title")
 }
 
 func TestAWaiverThatHasEndedIsRenewed(t *testing.T) {
@@ -93,7 +102,7 @@ func TestAWaiverThatHasEndedIsRenewed(t *testing.T) {
 		f.caseOf("title.missing").submit("Waive", "reason=Soon&until="+time.Now().UTC().Format(time.DateOnly)).follow()
 		f.crawledAgain()
 		time.Sleep(day)
-		f.caseOf("title.missing").says("Waiver ended", "Remove the waiver", "Crawl 2 saw 2 of its findings").
+		f.caseOf("title.missing").says("Waiver ended", "Crawl 2 saw 2 of its findings").
 			twice("Save the waiver", forLong).says("Until 31 March 9000").click("Overview").says("leaves out 2 waived findings")
 	})
 }
@@ -132,7 +141,21 @@ func TestAFixOutlastsItsCrawl(t *testing.T) {
 	refused := stale.submit("Waive", forLong).is(http.StatusConflict).says("no longer kept")
 	refused.submit("Waive", refused.fields().Encode()).follow().says("Reason: Moving house")
 	must(t, crawls.DeleteCrawl(t.Context(), shop, 2))
-	f.page(address("fixes", shop)).click("Details").says("Pages without a title", "Note: Sam", "2 findings", "/p1").lacks("Widen")
+	f.page(address("fixes", shop)).click("Pages without a title").says("Pages without a title", "Note: Sam", "2 findings", "/p1").
+		lacks("Widen")
+}
+
+func TestAClosedFixDoesNotHideAFaultThatIsBack(t *testing.T) {
+	routes := untitledSite(2)
+	titled := testsite.HTML(`<title>A page</title><h1>Page</h1><a href="/">Home</a>`)
+	routes["/p0"] = testsite.InTurn(routes["/p0"], titled, routes["/p0"])
+	routes["/p1"] = testsite.InTurn(titled, titled, routes["/p1"])
+	f := newFixture(t, routes, Config{}).crawled(shop)
+	f.caseOf("title.missing").submit("Open a fix", "").follow().says("Waive it").lacks("Or waive")
+	f.crawledAgain().caseOf("title.missing").says("/p0 Fixed").submit("Close the fix", "").follow()
+	f.crawledAgain().caseOf("title.missing").says("Reopen the fix").lacks("/p0 Fixed").
+		submit("Open a fix", "").follow().says("Covers these 2 findings", "Crawl 2: fixed")
+	f.crawledAgain().page(address("fixes", shop)).says("Still there", "At /p0 and /p1").lacks("the first at")
 }
 
 func TestFindingsAndCausesComeInPages(t *testing.T) {

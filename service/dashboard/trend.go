@@ -30,8 +30,8 @@ type measure struct {
 
 var measures = []measure{
 	{"Pages read", look.Plain, func(f *listing.TrendFigures) int { return f.Pages }, false},
-	{"Error findings", look.Error, func(f *listing.TrendFigures) int { return f.Errors }, false},
-	{"Warning findings", look.Warning, func(f *listing.TrendFigures) int { return f.Warnings }, false},
+	{"Findings under errors", look.Error, func(f *listing.TrendFigures) int { return f.Errors }, false},
+	{"Findings under warnings", look.Warning, func(f *listing.TrendFigures) int { return f.Warnings }, false},
 	{"Broken URLs", look.Error, func(f *listing.TrendFigures) int { return f.Broken }, false},
 	{"New findings", look.Notice, func(f *listing.TrendFigures) int { return f.New }, true},
 	{"Resolved findings", look.Good, func(f *listing.TrendFigures) int { return f.Resolved }, true},

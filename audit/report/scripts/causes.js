@@ -51,6 +51,10 @@ function startCauses() {
     const group = box.closest(".group");
     if (group && total === 1) onFirstOpen(group, () => unfold(drawn[0]));
   }
+  for (const id of document.querySelectorAll("#tracking .tracked > .id")) {
+    const page = serviceLink("fix", id.textContent, id.textContent);
+    if (page) id.replaceChildren(page);
+  }
   // A click on an ID selects it for copying, and should not fold the cause as well.
   document.addEventListener("click", (event) => {
     if (event.target.closest("summary .id")) event.preventDefault();

@@ -45,7 +45,9 @@ func Fixes(fixes []audit.Fix, waivers []audit.Waiver) string {
 	}
 	for _, waiver := range waivers {
 		state := "waived"
-		if waiver.Expired() {
+		if !waiver.ClosedAt.IsZero() {
+			state = "taken back"
+		} else if waiver.Expired() {
 			state = "expired"
 		}
 		until := "Until " + waiver.Expires.Format(time.DateOnly) + ": " + waiver.Reason
@@ -65,18 +67,16 @@ func labelled(label, text string) string {
 	return label + text
 }
 
-func at(extent *audit.Extent) string { return labelled("At ", Places(extent, urls.Short)) }
-
-// Places names the first URLs of an extent, as "/a, /b, /c and 4 more". It is empty for nil.
-func Places(extent *audit.Extent, shorten func(home, url string) string) string {
+// at names the first URLs of an extent, as "At /a, /b, /c and 4 more". It is empty for nil.
+func at(extent *audit.Extent) string {
 	if extent == nil {
 		return ""
 	}
 	var names []string
 	for _, url := range extent.First {
-		names = append(names, shorten(extent.First[0], url))
+		names = append(names, urls.Short(extent.First[0], url))
 	}
-	return Some(names, extent.URLs)
+	return "At " + Some(names, extent.URLs)
 }
 
 // Event puts an entry of a fix's or a waiver's history in words.
@@ -95,6 +95,8 @@ func Event(e audit.Event) string {
 		return "Closed"
 	case audit.EventReopened:
 		return "Reopened"
+	case audit.EventUnwaived:
+		return "Taken back"
 	case audit.EventWaived:
 		return "Waived" + labelled(" ", taken(e)) + until
 	case audit.EventExtended:
@@ -159,6 +161,9 @@ func markInCase(finding audit.CaseFinding) string {
 		return " (fixed)"
 	case finding.Absent:
 		return " (not in this crawl)"
+	}
+	if finding.FixID != "" {
+		return mark(finding.Finding) + " (tracked)"
 	}
 	return mark(finding.Finding)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -105,8 +104,34 @@ func DescribeFix(f audit.Fix) Fix {
 // LastState is the state in words that a closed fix had then.
 func (f Fix) LastState() string { return strings.ToLower(describeState(f.Fix).Label) }
 
-func places(extent *audit.Extent) string {
-	return listing.Places(extent, func(home, url string) string { return NewLink(home, url).Text })
+// Remark is the fix's Detail, unless that says only that all its findings are there.
+func (f Fix) Remark() string {
+	if isThere := f.State == audit.FixStillThere || f.State == audit.FixRegressed; isThere && f.Extent != nil && f.Left == f.Extent.Findings {
+		return ""
+	}
+	return f.Detail
+}
+
+// place is a link in a list, after the words that join it to the one before.
+type place struct {
+	Joint string
+	Link
+}
+
+// places links to the first URLs of an extent, and counts the others in a last link that leads nowhere.
+func places(extent *audit.Extent) (list []place) {
+	if extent == nil || len(extent.First) == 0 {
+		return nil
+	}
+	for _, url := range extent.First {
+		list = append(list, place{", ", NewLink(extent.First[0], url)})
+	}
+	if more := extent.URLs - len(list); more > 0 {
+		list = append(list, place{Link: Link{Text: textutil.Number(more) + " more"}})
+	}
+	list[len(list)-1].Joint = " and "
+	list[0].Joint = ""
+	return list
 }
 
 func describeState(f audit.Fix) Fix {
@@ -114,7 +139,7 @@ func describeState(f audit.Fix) Fix {
 	case audit.FixFixed:
 		return Fix{f, "Fixed", Good}
 	case audit.FixRegressed:
-		return Fix{f, "Came back", Error}
+		return Fix{f, "Regressed", Error}
 	case audit.FixStillThere:
 		return Fix{f, "Still there", Warning}
 	case audit.FixNotJudged:

@@ -1,6 +1,6 @@
 // Keeps a page up to date, as the data attributes of its main element say: see live.go.
 const main = document.querySelector("main");
-// What the stamp does not cover, such as another user's waiver or "5 minutes ago", is fetched this often.
+// What the stamp does not cover, such as another user's fix or "5 minutes ago", is fetched this often.
 const maxAge = 60_000;
 let fetchedAt = Date.now();
 

@@ -10,7 +10,7 @@ import (
 // Trend lists a site's figures from crawl to crawl.
 func Trend(points []listing.TrendPoint) string {
 	out := NewSheet("")
-	out.Row("CRAWL", "STARTED", "PAGES", "ERRORS", "WARNINGS", "BROKEN", "NEW", "RESOLVED", "NOTE")
+	out.Row("CRAWL", "STARTED", "PAGES", "FINDINGS UNDER ERRORS", "UNDER WARNINGS", "BROKEN", "NEW", "RESOLVED", "NOTE")
 	for _, p := range points {
 		if p.Omitted != "" {
 			out.Row(fmt.Sprint(p.Crawl), Time(p.StartedAt), "-", "-", "-", "-", "-", "-", "left out, as "+p.Omitted)
@@ -26,5 +26,5 @@ func Trend(points []listing.TrendPoint) string {
 		out.Row(fmt.Sprint(p.Crawl), Time(p.StartedAt), textutil.Number(p.Pages), textutil.Number(p.Errors),
 			textutil.Number(p.Warnings), textutil.Number(p.Broken), fresh, resolved, note)
 	}
-	return out.String() + "\nThe counts are of findings, waived ones too, each under the severity of its cause.\n"
+	return out.String() + "\nA finding counts under the severity of its cause. Waived ones are left out.\n"
 }

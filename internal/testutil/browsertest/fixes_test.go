@@ -57,4 +57,8 @@ func TestTrackingAndWaivingByKeyboardOnAPhone(t *testing.T) {
 	activate(b, "#closed button")
 	awaitFitting("#fix-history", "Reopened")
 	b.Shows("#fix-history", "Opened for 2 findings")
+
+	b.Do(chromedp.Navigate(root + "report?key=" + shop))
+	activate(b, `#tracking [aria-label="Fixes"] .id a`)
+	awaitFitting("#fix-history", "Reopened")
 }

@@ -53,6 +53,7 @@ func contentsOf(t *testing.T, store storage.Storage) contents {
 		note[[]audit.Fix](t, c, site+" fixes")(audit.Fixes(ctx, store, site))
 		note[[]audit.Waiver](t, c, site+" waivers")(audit.Waivers(ctx, store, site))
 		noteAll(t, c, site+" checks", svc.Verifier().Checks(ctx, site))
+		c.addWork(t, svc, site)
 		for _, crawl := range all(t, crawls.Crawls(ctx, site)) {
 			c.addCrawl(t, store, crawl)
 		}

@@ -3,6 +3,7 @@ package release
 import (
 	"compress/gzip"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -57,9 +58,9 @@ var adapters = map[string]func(t *testing.T, folder string) storage.Storage{
 func TestEveryReleasedFormatOpensWholeAndGoesOnWorking(t *testing.T) {
 	folders := must(filepath.Glob("testdata/format*"))(t)
 	for adapter, open := range adapters {
-		if scripts := must(filepath.Glob(root + "/storage/" + adapter + "/migrations/*.sql"))(t); len(scripts) == 0 ||
-			len(scripts) > len(folders) {
-			t.Errorf("%s has %d formats, and there are samples of %d", adapter, len(scripts), len(folders))
+		scripts := must(filepath.Glob(root + "/storage/" + adapter + "/migrations/*.sql"))(t)
+		if !slices.Contains(folders, fmt.Sprint("testdata/format", len(scripts))) {
+			t.Errorf("%s has format %d, and the samples are %v", adapter, len(scripts), folders)
 		}
 		for _, folder := range folders {
 			t.Run(filepath.Base(folder)+"/"+adapter, func(t *testing.T) {

@@ -7,14 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
-	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"testing"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -29,6 +27,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/service/alert"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/storage/postgres"
@@ -43,13 +42,13 @@ const (
 	home   = "http://shop.example/"
 )
 
-var newFormat = flag.Int("format", 0, "write the samples of this format, which has none yet")
+var newFormat = flag.String("format", "", "write the samples of this format, which has none yet")
 
 func TestWriteSamples(t *testing.T) {
-	if *newFormat == 0 {
+	if *newFormat == "" {
 		t.Skip("-format names no format to write")
 	}
-	folder := fmt.Sprint("testdata/format", *newFormat)
+	folder := "testdata/format" + *newFormat
 	must(0, os.Mkdir(folder, 0o755))(t) // A released format's are never written again.
 	write := func(name string, content []byte) { writeZipped(t, filepath.Join(folder, name), content) }
 
@@ -156,6 +155,7 @@ func fill(t *testing.T, store storage.Storage) {
 		Key: "key", Origins: map[string]cruxtest.Record{"http://" + shop: {LCP: 4200, INP: 120, CLS: "0.05"}},
 	}
 	config := service.Config{Wiring: wiring, Retention: &archive.Policy{KeepHTML: 1}}
+	config.OnAlert = func(context.Context, alert.Alert) error { return nil }
 	config.Verify.Options.MaxPages = 3
 	config.Pipeline.Vitals = must(vitals.New(vitals.Config{Key: "key", BaseURL: "http://crux.example", Transport: pipes.Serve(t, crux)}))(t)
 	svc := must(service.New(store, config))(t)
@@ -171,7 +171,8 @@ func fill(t *testing.T, store storage.Storage) {
 	must(svc.Add(ctx, shop, home, service.Settings{CadenceDays: 7}))(t)
 	result := must(audit.Load(ctx, store, work()))(t)
 	must(audit.OpenFix(ctx, store, result, "title.missing", "With the next release"))(t)
-	must(audit.Waive(ctx, store, result, "graph.deep", "They are old", time.Date(2999, 1, 1, 0, 0, 0, 0, time.UTC)))(t)
+	must(audit.Waive(ctx, store, result, "graph.deep", "They are old", never))(t)
+	fillWork(t, store, result)
 	must(svc.Start(ctx, shop))(t)
 	second := work()
 	must(svc.Inventory().Embed(ctx, second))(t)
@@ -186,6 +187,7 @@ func fill(t *testing.T, store storage.Storage) {
 	must(verifier.OptOut(ctx, "elsewhere.example", "Asked by email"))(t)
 
 	fillTemplated(t, store)
+	fillFailing(t, svc, func() { work() })
 
 	site := must(svc.Add(ctx, paused, home, service.Settings{}))(t)
 	if _, err := svc.Work(interrupted, service.Ticket{Site: paused, Turn: site.Turn}); !errors.Is(err, context.Canceled) {

@@ -125,7 +125,7 @@ func TestARecheckOfASiteThatIsDownSaysSo(t *testing.T) {
 	shopScenario(t, "and not that a crawl is suspect", func(s *shop) {
 		up, down := testsite.Routes{}, testsite.Routes{"/": testsite.HTML("<title>Maintenance</title><p>We will be back soon.")}
 		var paths []string
-		for _, name := range strings.Split("abcdefghijklmnopqrst", "") {
+		for name := range strings.SplitSeq("abcdefghijklmnopqrst", "") {
 			paths = append(paths, "/"+name)
 			up["/"+name], down["/"+name] = shopPage("All about "+name, "/gone"), down["/"]
 		}

@@ -140,7 +140,7 @@ func (s *site) changesCommand(words string) string {
 }
 
 func changeLabel(kind inventory.ChangeKind) string {
-	return strings.TrimSuffix(look.Sentence(strings.ReplaceAll(string(kind), "_", " ")), ".")
+	return look.Heading(strings.ReplaceAll(string(kind), "_", " "))
 }
 
 func newSiteChange(s *site, entry inventory.Change) siteChange {

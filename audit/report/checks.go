@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
@@ -107,7 +106,7 @@ func (v *view) loadChecks(ctx context.Context, s *site) error {
 
 func newCheckCard(s *site, summary storage.CheckSummary) checkCard {
 	card := checkCard{
-		Check: summary.Check, Title: strings.TrimSuffix(look.Sentence(listing.CheckName(summary.Check)), "."), CheckedAt: summary.StartedAt,
+		Check: summary.Check, Title: look.Heading(listing.CheckName(summary.Check)), CheckedAt: summary.StartedAt,
 		Shortfall: look.Sentence(listing.CheckShortfall(summary)), Command: s.checkCommand(summary.Check), Rerun: listing.CheckRerun(summary),
 		Counts: []count{{"Alive", summary.Alive}, {"Dead", summary.Dead}, {"Could not tell", summary.Unknown}},
 	}

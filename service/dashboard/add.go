@@ -34,7 +34,8 @@ func (v *visit) newAddPage(s *site) (p *addPage, err error) {
 	}
 	p.frame = s.frame("Add this site", "settings")
 	if s.Added == nil && s.Newest != nil {
-		p.URL.Value, p.Form = s.Newest.StartURL, newSettingsForm(service.Settings{Options: chosenOptions(s.Newest)})
+		p.URL.Value = s.Newest.StartURL
+		p.Form = newSettingsForm(service.Settings{Options: chosenOptions(s.Newest)})
 	}
 	p.Form.PageCap, err = v.service.PageCap(v.ctx, s.Key)
 	return p, err
@@ -155,7 +156,8 @@ func chosenOptions(crawl *storage.Crawl) sitewalk.Options {
 	options := optionsOf(crawl)
 	// Some defaults follow from the number of pages.
 	defaults, _ := sitewalk.Options{Profile: options.Profile, MaxPages: options.MaxPages}.Resolve()
-	defaults.Profile, defaults.MaxPages = "", profiles()[max(0, findProfile(options.Profile))].MaxPages
+	defaults.Profile = ""
+	defaults.MaxPages = profileOf(options.Profile).MaxPages
 	chosen, usual := reflect.ValueOf(&options).Elem(), reflect.ValueOf(defaults)
 	for i := range chosen.NumField() {
 		if reflect.DeepEqual(chosen.Field(i).Interface(), usual.Field(i).Interface()) {

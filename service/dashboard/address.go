@@ -54,17 +54,8 @@ func saveAddress(v *visit, s *site) error {
 	return v.render(http.StatusUnprocessableEntity, "address", p)
 }
 
-// holderOf returns the user's site that has a key, or has moved to the host that the key names, or nil.
-func (v *visit) holderOf(key string) (*service.Site, error) {
-	added, err := v.service.Find(v.ctx, key)
-	if errors.Is(err, storage.ErrNotFound) || err == nil && !v.scope.has(added.Key) {
-		return nil, nil
-	}
-	return added, err
-}
-
 func (v *visit) showReaddressed(added *service.Site) error {
-	return v.redirect(address("site", added.Key) + "&done=" + string(readdressed))
+	return v.redirect(withOutcome(address("site", added.Key), readdressed))
 }
 
 // followMove answers the second click on a form whose first has given the site another key.
@@ -89,24 +80,6 @@ func readAddress(field *input) string {
 		field.Error = "Leave the token out of the address: it is never stored."
 	default:
 		return typed.URL
-	}
-	return ""
-}
-
-// keyFor returns the key for a site at a URL, or notes beside the URL's field why there is none.
-func (s Scope) keyFor(url string, field *input) string {
-	var err error
-	key := s.Prefix + urls.BareHost(url)
-	if s.NewKey != nil {
-		key, err = s.NewKey(urls.BareHost(url))
-	}
-	switch {
-	case err != nil:
-		field.Error = "You cannot add this site. " + look.Sentence(err.Error())
-	case !s.has(key):
-		field.Error = "You cannot add this site."
-	default:
-		return key
 	}
 	return ""
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/service/alert"
+	"github.com/sitewalk-go/sitewalk/service/dashboard/internal/when"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -78,15 +79,14 @@ func (p *alertsPage) listAlerts(v *visit) error {
 	if err != nil {
 		return err
 	}
-	offset := min(v.count("offset"), max(0, len(deliveries)-1))
-	p.Pager = pagerAt(address("alerts", p.Site.Key), offset, alertsPerPage, len(deliveries) > offset+alertsPerPage)
-	for i, delivery := range deliveries {
+	for _, delivery := range deliveries {
 		if delivery.State != alert.StateDelivered {
 			p.Undelivered++
 		}
-		if i < offset || i >= offset+alertsPerPage {
-			continue
-		}
+	}
+	shown := stretchOf(deliveries, v.place(alertsPerPage), address("alerts", p.Site.Key))
+	p.Pager = shown.Pager
+	for _, delivery := range shown.Items {
 		_, err := archive.New(v.store).Crawl(v.ctx, p.Site.Key, delivery.Alert.Crawl)
 		if err != nil && !errors.Is(err, storage.ErrNotFound) {
 			return err
@@ -110,7 +110,7 @@ func (p *alertsPage) deliveryStatus(d alert.Delivery) status {
 	case d.Problem == "":
 		return status{Label: "Waiting", Tone: look.Notice}
 	}
-	return status{Label: "Retrying", Tone: look.Warning, Detail: fmt.Sprintf("%s. It is tried until %s.", tried, moment(d.GiveUpAt))}
+	return status{Label: "Retrying", Tone: look.Warning, Detail: fmt.Sprintf("%s. It is tried until %s.", tried, when.Moment(d.GiveUpAt))}
 }
 
 // Summary says what the alert is about. Its own text has the site's key, which a customer is not shown.
@@ -126,7 +126,7 @@ func (r alertRow) Summary() string {
 func (r alertRow) Details() (lines []string) {
 	for _, reason := range r.Alert.Reasons {
 		if reason.Detail != "" {
-			lines = append(lines, look.Sentence(look.Quote(reason.Detail)))
+			lines = append(lines, quotedSentence(reason.Detail))
 		}
 		for _, example := range reason.Examples {
 			line := look.Quote(example.Message)
@@ -147,19 +147,15 @@ func changeAlerts(v *visit, s *site) error {
 		return v.redirect(s.after("alerts", alertsRetried))
 	}
 	ticked := slices.DeleteFunc(alert.Kinds(), func(kind alert.Kind) bool { return v.field(string(kind)) == "" })
-	stored, problem, err := v.adjust(s, func(settings *service.Settings) error {
+	change := func(settings *service.Settings) error {
 		kinds := mergeList(chosenAlerts(settings), ticked, v.shown(), "kinds")
 		settings.Alerts = slices.DeleteFunc(alert.Kinds(), func(kind alert.Kind) bool { return !slices.Contains(kinds, kind) })
 		if len(settings.Alerts) == len(alert.Kinds()) {
 			settings.Alerts = nil // That covers the kinds of later releases too.
 		}
 		return nil
-	})
-	switch {
-	case err != nil:
-		return err
-	case stored:
-		return v.redirect(s.after("alerts", saved))
 	}
-	return v.renderAlerts(s, http.StatusUnprocessableEntity, ticked, problem)
+	return v.adjust(s, "alerts", change, func(problem string) error {
+		return v.renderAlerts(s, http.StatusUnprocessableEntity, ticked, problem)
+	})
 }

@@ -77,7 +77,8 @@ func saveBrand(v *visit, s *site) error {
 
 // take puts what was sent in the page, with any mistakes, and reports whether there are none.
 func (p *brandPage) take(form brandForm) bool {
-	p.Client.Value, p.Remove = form.client, form.remove
+	p.Client.Value = form.client
+	p.Remove = form.remove
 	if (report.Brand{Client: form.client}).Check() != nil {
 		p.Client.Error = "The name must be one line of up to " + textutil.Plural(report.MaxClientLength, "character") + "."
 	}
@@ -124,7 +125,8 @@ func (v *visit) readBrandForm() (form brandForm, err error) {
 		case "remove":
 			form.remove = true
 		case "logo":
-			form.file, form.hasFile = content, part.FileName() != "" || len(content) > 0
+			form.file = content
+			form.hasFile = part.FileName() != "" || len(content) > 0
 		}
 	}
 }

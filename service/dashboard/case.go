@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -55,9 +54,9 @@ func (p *casePage) Described() look.Fix { return look.DescribeFix(*p.Fix) }
 // At returns the address of a route for an ID, with the page's crawl and filter.
 func (p *casePage) At(route, id string) string {
 	if p.crawl == nil {
-		return address(route, p.Site.Key) + "&id=" + url.QueryEscape(id)
+		return address(route, p.Site.Key, "id", id)
 	}
-	return p.To(route, "id", id, "template", p.Filter.Template, "segment", p.Filter.Segment)
+	return withFilter(p.To(route, "id", id), p.Filter)
 }
 
 func onCase(handle func(*visit, *casePage) error) handler {
@@ -81,8 +80,8 @@ func onCase(handle func(*visit, *casePage) error) handler {
 
 // loadAudit finds the audit of the crawl that the query names, or else of the current one, and applies the query's filter.
 func (p *casePage) loadAudit(v *visit) error {
-	crawl, err := v.namedCrawl(p.Site)
-	if p.Pruned = errors.Is(err, storage.ErrNotFound); p.Pruned || isUserError(err) {
+	crawl, err := v.queriedCrawl(p.Site)
+	if p.Pruned = errors.Is(err, storage.ErrNotFound); p.Pruned {
 		crawl, err = v.current(p.Site)
 	}
 	if crawl == nil || err != nil {
@@ -93,18 +92,14 @@ func (p *casePage) loadAudit(v *visit) error {
 	if err != nil {
 		return err
 	}
-	p.Filter = segment.Filter{Template: v.query.Get("template"), Segment: v.query.Get("segment")}
+	p.Filter = v.queriedFilter()
 	if !p.Filter.IsZero() {
 		if err := v.service.Inventory().Share(v.ctx, crawl); err != nil {
 			return err
 		}
 	}
 	p.result, err = whole.Filter(v.ctx, v.store, crawl, p.Filter)
-	if unknown, ok := errors.AsType[*segment.UnknownError](err); ok {
-		return userError{http.StatusNotFound, fmt.Sprintf(
-			"Crawl %d has no template or segment “%s”. The site's Findings tab lists those that it has.", crawl.ID, look.Quote(unknown.Name))}
-	}
-	return err
+	return explainUnknownPart(crawl.ID, err)
 }
 
 func (p *casePage) missing() error {
@@ -159,7 +154,8 @@ func (p *casePage) rows(v *visit, findings []audit.CaseFinding) []caseRow {
 			row.Page = p.Inside(finding.URL)
 		}
 		if next := p.headingOf(finding); next.Href != heading.Href {
-			row.Heading, heading = next, next
+			row.Heading = next
+			heading = next
 		}
 		rows[i] = row
 	}
@@ -208,7 +204,8 @@ func (p *casePage) findWider() {
 		link.Text = label + link.Text
 		p.Wider = append(p.Wider, link)
 	}
-	finding, label := found[0], "Its cause: "
+	finding := found[0]
+	label := "Its cause: "
 	if finding.Part != "" && finding.ID == p.ID {
 		add(label, p.linkToPart(finding))
 		label = "Its wider cause: "

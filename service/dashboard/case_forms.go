@@ -6,10 +6,11 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/service/dashboard/internal/when"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-const usualWaiver = 90 * day
+const usualWaiver = 90 * when.Day
 
 // caseForms are what the forms of a [casePage] show.
 type caseForms struct {
@@ -83,11 +84,12 @@ func (p *casePage) finish(v *visit, done outcome, err error) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(p.At("fix", p.ID) + "&done=" + string(done))
+	return v.redirect(withOutcome(p.At("fix", p.ID), done))
 }
 
 func openFix(v *visit, p *casePage) error {
-	p.Note, p.Future = v.input(p.Note.Name), v.field("future") != ""
+	p.Note = v.input(p.Note.Name)
+	p.Future = v.field("future") != ""
 	return p.cover(v, opened, func(reach audit.Reach) error {
 		_, err := audit.OpenFixWithReach(v.ctx, v.store, p.result, p.ID, p.Note.Value, reach)
 		return err
@@ -101,12 +103,13 @@ func noteFix(v *visit, p *casePage) error {
 
 // readTerms takes a waiver's reason and expiry from the form, and says on the page what is wrong with them.
 func (p *casePage) readTerms(v *visit) (expires time.Time, ok bool) {
-	p.Reason, p.Until = v.input(p.Reason.Name), v.input(p.Until.Name)
+	p.Reason = v.input(p.Reason.Name)
+	p.Until = v.input(p.Until.Name)
 	if p.Reason.Value == "" {
 		p.Reason.Error = "Say why it can stay as it is."
 	}
 	lastDay, err := time.Parse(time.DateOnly, p.Until.Value)
-	expires = lastDay.Add(day - time.Second)
+	expires = lastDay.Add(when.Day - time.Second)
 	if err != nil || !expires.After(time.Now()) {
 		p.Until.Error = "Enter today's date or a later one."
 	}

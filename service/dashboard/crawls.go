@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"math"
 	"net/http"
-	"slices"
-	"strconv"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/service/dashboard/internal/trend"
+	"github.com/sitewalk-go/sitewalk/service/dashboard/internal/when"
 	"github.com/sitewalk-go/sitewalk/storage"
-	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 const crawlsPerPage = 25
@@ -38,11 +37,11 @@ func (r crawlRow) OwnPages() int { return listing.OwnPages(r.Crawl) }
 func (r crawlRow) OwnBroken() int { return listing.OwnBroken(r.Crawl) }
 
 func (s *site) row(crawl *storage.Crawl) crawlRow {
-	row := crawlRow{Crawl: crawl, Profile: profileName(optionsOf(crawl).Profile), Status: crawlStatus(crawl)}
+	row := crawlRow{Crawl: crawl, Profile: profileOf(optionsOf(crawl).Profile).Name, Status: crawlStatus(crawl)}
 	if s.isProcessing(crawl.ID) {
 		row.Status = status{Label: "Under way", Tone: working, Busy: true}
 	} else if crawl.State.Ended() {
-		row.Took = duration(crawl.FinishedAt.Sub(crawl.StartedAt))
+		row.Took = when.Duration(crawl.FinishedAt.Sub(crawl.StartedAt))
 		row.HasReport = true
 	}
 	return row
@@ -74,7 +73,7 @@ type crawlsPage struct {
 	frame
 	history
 	Pager pager
-	Trend *trend
+	Trend *trend.Trend
 	// Comparable are all the crawls that a report can set against each other, newest first.
 	Comparable []crawlRow
 }
@@ -99,7 +98,7 @@ func showCrawls(v *visit, s *site) error {
 		p.Pager.Back = address("crawls", s.Key)
 	}
 	if h.Older != 0 {
-		p.Pager.Next = address("crawls", s.Key) + "&from=" + strconv.FormatInt(h.Older, 10)
+		p.Pager.Next = address("crawls", s.Key, "from", crawlParam(h.Older))
 	}
 	return v.render(http.StatusOK, "crawls", p)
 }
@@ -116,62 +115,22 @@ func (v *visit) comparable(s *site) (rows []crawlRow, err error) {
 	return rows, nil
 }
 
-// current returns the crawl that the overview shows, or nil: the newest finished one that read a page and is not
-// suspect. One that is partial or narrow does not take a sound one's place, nor a weekly site read that of any.
-func (v *visit) current(s *site) (*archive.Crawl, error) {
-	if err := assessed.Site(v.ctx, v.store, s.Key); err != nil {
-		return nil, err
-	}
-	var fallback, read *archive.Crawl
-	for crawl, err := range archive.New(v.store).Crawls(v.ctx, s.Key) {
-		if err != nil {
-			return nil, err
-		}
-		switch assessment := assess.Of(&crawl.Crawl); {
-		case crawl.State != storage.CrawlFinished || crawl.Counts.OK == 0 || s.isProcessing(crawl.ID):
-		case assessment.Standing == storage.StandingSuspect:
-		case !s.isOnlyRead() && optionsOf(&crawl.Crawl).Profile == sitewalk.ProfileSiteRead:
-			read = cmp.Or(read, crawl)
-		case assessment.Standing == storage.StandingSound && (!assessment.Narrow || s.hasSettingsOf(&crawl.Crawl)):
-			return crawl, nil
-		default:
-			fallback = cmp.Or(fallback, crawl)
+// trendOf returns the trend of some crawls, or nil unless two of them have figures.
+func (v *visit) trendOf(s *site, rows []crawlRow) (*trend.Trend, error) {
+	var crawls []*storage.Crawl
+	for _, row := range rows {
+		if !row.Status.Busy {
+			crawls = append(crawls, row.Crawl)
 		}
 	}
-	return cmp.Or(fallback, read), nil
+	points, err := listing.Trend(v.ctx, v.store, crawls, s.isCrawledLike)
+	return trend.New(points), err
 }
 
-func (s *site) isOnlyRead() bool {
-	return s.Added != nil && s.Added.Settings.Options.Profile == sitewalk.ProfileSiteRead
-}
-
-// hasSettingsOf reports whether the site is set to be crawled no further than a crawl went, so that it was no trial run.
-func (s *site) hasSettingsOf(crawl *storage.Crawl) bool {
-	if s.Added == nil {
-		return false
+// isCrawledLike reports whether the site's settings ask for crawls such as this one.
+func (s *site) isCrawledLike(crawl *storage.Crawl) bool {
+	if optionsOf(crawl).Profile == sitewalk.ProfileSiteRead {
+		return s.isOnlyRead()
 	}
-	if s.Added.Last != nil && s.Added.Last.Crawl == crawl.ID {
-		return true
-	}
-	had := optionsOf(crawl)
-	set, _ := s.Added.Settings.Options.Resolve() // The service has checked them.
-	return had.MaxPages == set.MaxPages && had.MaxDepth == set.MaxDepth && len(had.URLs) == len(set.URLs) &&
-		slices.Equal(had.Include, set.Include) && slices.Equal(had.Exclude, set.Exclude)
-}
-
-// namedCrawl returns the crawl that the query names, or else the current one.
-func (v *visit) namedCrawl(s *site) (*archive.Crawl, error) {
-	if v.query.Has("crawl") {
-		return archive.New(v.store).Crawl(v.ctx, s.Key, int64(v.count("crawl")))
-	}
-	crawl, err := v.current(s)
-	if crawl == nil && err == nil {
-		err = userError{http.StatusNotFound, "The site has no finished crawl that read a page, so there is nothing to show yet."}
-	}
-	return crawl, err
-}
-
-func optionsOf(crawl *storage.Crawl) sitewalk.Options {
-	options, _ := storeio.Options[sitewalk.Options](crawl) // A record without them has the defaults.
-	return options
+	return s.hasSettingsOf(crawl)
 }

@@ -7,15 +7,9 @@ package dashboard
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -116,49 +110,6 @@ func (d *dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (v *visit) serve() (err error) {
-	if v.origins.Check(v.r) != nil {
-		return userError{http.StatusForbidden, "The request came from another website, so nothing was changed."}
-	}
-	if v.scope, err = v.readScope(); err != nil {
-		return err
-	}
-	// A prefix that was stripped whole leaves the browser one level above where the links count from.
-	if asked, _, _ := strings.Cut(v.r.RequestURI, "?"); v.r.URL.Path == "" && lastSegment(asked) != "" {
-		return v.redirect("./" + lastSegment(asked) + "/")
-	}
-	name := lastSegment(v.r.URL.Path)
-	route, known := v.routes[name]
-	handle := route.get
-	switch method := v.r.Method; {
-	case !known:
-		return userError{http.StatusNotFound, "There is no such page."}
-	case route.get != nil && (method == http.MethodGet || method == http.MethodHead):
-	case route.post != nil && method == http.MethodPost:
-		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, cmp.Or(route.maxBytes, maxFormBytes))
-		if v.r.ParseForm() != nil {
-			return userError{http.StatusBadRequest, "The form is too large or could not be read."}
-		}
-		handle = route.post
-	default:
-		v.w.Header().Set("Allow", route.methods())
-		return userError{http.StatusMethodNotAllowed, "This address cannot be opened that way."}
-	}
-	if name == "" || name == "add" && !v.query.Has("key") {
-		return handle(v, nil)
-	}
-	s, err := v.site(v.query.Get("key"))
-	if err == nil {
-		err = handle(v, s)
-	}
-	if errors.Is(err, storage.ErrNotFound) && route.again != nil && v.isRepeat() {
-		return route.again(v)
-	}
-	return err
-}
-
-func lastSegment(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
-
 func (r route) methods() string {
 	switch {
 	case r.get == nil:
@@ -168,40 +119,3 @@ func (r route) methods() string {
 	}
 	return "GET, HEAD, POST"
 }
-
-// Scope is the sites that one user may see and change. To that user, no other site exists. The zero value is all
-// sites, for the server's operator, who alone is shown the text of the errors that stop a crawl on the server's side.
-type Scope struct {
-	// Prefix is what their keys start with, such as "customer-17/". It is not shown as part of a site's name. It may
-	// not end in a letter or a digit, as "customer-1" would cover "customer-17". Keep its last character out of your
-	// customers' IDs for the same reason. Default: none, which every key has.
-	Prefix string
-	// Allows narrows them further. The list of sites calls it for key after key until a page is full.
-	// Default: every key with the prefix is allowed.
-	Allows func(key string) bool
-	// NewKey returns the key for a site that the user adds, which must be within the scope. It is given the site's
-	// host, as sitewalk.SiteKey writes it. An error refuses the site, and its text is shown to the user. A site
-	// that has crawls already and is added from its own page keeps its key. Default: Prefix and the host.
-	NewKey func(host string) (string, error)
-}
-
-func (v *visit) readScope() (Scope, error) {
-	if v.config.Scope == nil {
-		return Scope{}, nil
-	}
-	scope, err := v.config.Scope(v.r)
-	if err != nil {
-		v.config.Logger.WarnContext(v.ctx, "dashboard access refused", "error", err)
-		return Scope{}, userError{http.StatusForbidden, "You do not have access to this dashboard."}
-	}
-	if last, _ := utf8.DecodeLastRuneInString(scope.Prefix); unicode.IsLetter(last) || unicode.IsDigit(last) {
-		return Scope{}, fmt.Errorf(`the scope's prefix %q needs a separator such as "/" at its end`, scope.Prefix)
-	}
-	return scope, nil
-}
-
-func (s Scope) has(key string) bool {
-	return storeio.CheckSite(key) == nil && strings.HasPrefix(key, s.Prefix) && (s.Allows == nil || s.Allows(key))
-}
-
-func (s Scope) name(key string) string { return cmp.Or(strings.TrimPrefix(key, s.Prefix), key) }

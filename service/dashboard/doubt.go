@@ -47,7 +47,7 @@ func (v *visit) newestDoubt(s *site, crawls []crawlRow, shown int64) (*doubt, er
 }
 
 func (v *visit) doubtOf(s *site, row crawlRow, shown int64) (*doubt, error) {
-	reason := look.Sentence(look.Quote(assess.Of(row.Crawl).Reason))
+	reason := quotedSentence(assess.Of(row.Crawl).Reason)
 	d := &doubt{crawlRow: row, Owner: s, Suspect: assess.IsSuspect(row.Crawl), Reason: reason, Shown: shown}
 	losses, err := v.losses(row.Crawl)
 	if err != nil && !errors.Is(err, storage.ErrNotFound) { // It may have been measured against no crawl, or one since pruned.
@@ -60,12 +60,12 @@ func (v *visit) doubtOf(s *site, row crawlRow, shown int64) (*doubt, error) {
 // losses returns the first pages that a crawl lost. One that is not sound has lost many, so the search is short.
 func (v *visit) losses(record *storage.Crawl) (found []loss, err error) {
 	const maxExamined = 500
-	kept := archive.New(v.store)
-	before, err := kept.Crawl(v.ctx, record.Site, record.Assessment.Reference)
+	crawls := archive.New(v.store)
+	before, err := crawls.Crawl(v.ctx, record.Site, record.Assessment.Reference)
 	if err != nil {
 		return nil, err
 	}
-	crawl, err := kept.Crawl(v.ctx, record.Site, record.ID)
+	crawl, err := crawls.Crawl(v.ctx, record.Site, record.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ type doubtPage struct {
 
 // showDoubt says why a crawl is not sound, and what accepting it would do.
 func showDoubt(v *visit, s *site) error {
-	crawl, err := v.namedCrawl(s)
+	crawl, err := v.requiredCrawl(s)
 	if err != nil {
 		return err
 	}

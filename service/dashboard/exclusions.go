@@ -27,7 +27,8 @@ type exclusionsPage struct {
 }
 
 func newExclusionsPage(s *site) *exclusionsPage {
-	home, options := s.Added.URL, s.Added.Settings.Options
+	home := s.Added.URL
+	options := s.Added.Settings.Options
 	return &exclusionsPage{
 		frame:   s.frame("Exclusions", "settings"),
 		Exclude: input{Name: "exclude", Value: patterns.List{Home: home, Stored: options.Exclude}.Text()},
@@ -41,7 +42,8 @@ func showExclusions(v *visit, s *site) error {
 }
 
 func saveExclusions(v *visit, s *site) error {
-	p, options := newExclusionsPage(s), s.Added.Settings.Options
+	p := newExclusionsPage(s)
+	options := s.Added.Settings.Options
 	if shown := v.shown(); shown != nil {
 		p.Was = shown.Encode()
 	}
@@ -52,15 +54,11 @@ func saveExclusions(v *visit, s *site) error {
 	if v.field("action") == "preview" {
 		return p.render(v, options)
 	}
-	stored, problem, err := v.adjust(s, func(settings *service.Settings) error { return p.read(v, &settings.Options) })
-	p.Error = problem
-	switch {
-	case err != nil:
-		return err
-	case stored:
-		return v.redirect(s.after("exclusions", saved))
-	}
-	return v.render(http.StatusUnprocessableEntity, "exclusions", p)
+	change := func(settings *service.Settings) error { return p.read(v, &settings.Options) }
+	return v.adjust(s, "exclusions", change, func(problem string) error {
+		p.Error = problem
+		return v.render(http.StatusUnprocessableEntity, "exclusions", p)
+	})
 }
 
 // read makes the form's changes to some options.
@@ -103,7 +101,8 @@ func (p *exclusionsPage) render(v *visit, options sitewalk.Options) error {
 		return err
 	}
 	home := p.Site.Added.URL
-	p.Excluded, p.Included = p.newMatchList(options.Exclude), p.newMatchList(options.Include)
+	p.Excluded = p.newMatchList(options.Exclude)
+	p.Included = p.newMatchList(options.Include)
 	for _, row := range p.Excluded.Rows {
 		row.Remark = remarkOnExclusion(row, home, crawl)
 	}

@@ -48,7 +48,7 @@ func bakery() testsite.Routes {
 	return routes
 }
 
-func pageAt(key, typed string) string { return address("page", key) + "&url=" + url.QueryEscape(typed) }
+func pageAt(key, typed string) string { return address("page", key, "url", typed) }
 
 func TestFindingsCountAsTheCommandDoes(t *testing.T) {
 	f := newFixture(t, bakery(), Config{}).crawled(shop)

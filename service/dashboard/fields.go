@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -96,7 +95,7 @@ func (p *fieldsPage) renderValues(v *visit, field extract.Field) (err error) {
 
 func changeFields(v *visit, p *fieldsPage) error {
 	if v.field("action") == "remove" {
-		if err := extract.Remove(v.ctx, v.store, p.Site.Key, v.query.Get("name")); err != nil && !errors.Is(err, storage.ErrNotFound) {
+		if err := unlessGone(extract.Remove(v.ctx, v.store, p.Site.Key, v.query.Get("name"))); err != nil {
 			return err
 		}
 		return v.redirect(p.Site.after("fields", fieldRemoved))
@@ -105,7 +104,8 @@ func changeFields(v *visit, p *fieldsPage) error {
 	if ok && v.field("action") != "preview" {
 		return p.save(v, sent)
 	}
-	p.Was, p.Unsaved = v.field("was"), true
+	p.Was = v.field("was")
+	p.Unsaved = true
 	if !ok {
 		return v.render(http.StatusUnprocessableEntity, "fields", p)
 	}
@@ -118,7 +118,10 @@ const previewName = "preview"
 
 // read fills the form in with what was sent, and notes its mistakes. A preview needs no name.
 func (p *fieldsPage) read(v *visit) (field extract.Field, ok bool) {
-	p.Name, p.Kind, p.Expr, p.All = v.input("name"), v.input("kind"), v.textarea("expr"), v.input("all")
+	p.Name = v.input("name")
+	p.Kind = v.input("kind")
+	p.Expr = v.textarea("expr")
+	p.All = v.input("all")
 	field = extract.Field{Name: p.Name.Value, Kind: extract.Kind(p.Kind.Value), Expr: p.Expr.Value, All: p.All.Value != ""}
 	if field.Kind != extract.Regex { // There a space is sought like any other character.
 		field.Expr = strings.TrimSpace(field.Expr)
@@ -152,12 +155,12 @@ func fieldFault(field extract.Field) string {
 
 func (p *fieldsPage) save(v *visit, sent extract.Field) error {
 	old := p.Editing
-	if v.r.PostForm.Has("was") && v.field("was") != p.Was {
+	if v.isStale(p.Was) {
 		old = extract.Field{Name: v.query.Get("name")} // It is like none that is stored.
 	}
 	switch err := extract.Replace(v.ctx, v.store, p.Site.Key, old, sent); {
 	case err == nil:
-		return v.redirect(p.Site.after("fields", fieldSaved) + "&name=" + url.QueryEscape(sent.Name))
+		return v.redirect(p.Site.after("fields", fieldSaved, "name", sent.Name))
 	case errors.Is(err, storage.ErrConflict) && p.index(sent.Name) >= 0 && !strings.EqualFold(sent.Name, p.Editing.Name):
 		p.Name.Error = "Another field has this name. Choose another, or change that one."
 	case errors.Is(err, storage.ErrConflict):

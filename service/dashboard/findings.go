@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -60,12 +59,12 @@ func (c *severityCounts) add(severity audit.Severity) {
 
 // InPart is [crawlScreen.To] with the template and the segment.
 func (p *findingsPage) InPart(route string, pairs ...string) string {
-	return p.To(route, append(pairs, "template", p.Filter.Template, "segment", p.Filter.Segment)...)
+	return withFilter(p.To(route, pairs...), p.Filter)
 }
 
 // Heading names the part, as `The template "post"`.
 func (p *findingsPage) Heading() string {
-	return strings.TrimSuffix(look.Sentence(look.Quote(p.Filter.Describe())), ".")
+	return look.Heading(look.Quote(p.Filter.Describe()))
 }
 
 // FirstOf returns where a cause matters most.
@@ -78,15 +77,15 @@ func showFindings(v *visit, s *site) error {
 	if err != nil {
 		return err
 	}
-	p, status := &findingsPage{crawlScreen: screen}, http.StatusOK
+	p := &findingsPage{crawlScreen: screen}
+	status := http.StatusOK
 	if p.Crawl == nil {
 		return v.render(status, "findings", p)
 	}
-	filter := segment.Filter{Template: v.query.Get("template"), Segment: v.query.Get("segment")}
-	selection, err := segment.Select(v.ctx, v.store, p.crawl, filter)
+	selection, err := segment.Select(v.ctx, v.store, p.crawl, v.queriedFilter())
 	if unknown, ok := errors.AsType[*segment.UnknownError](err); ok {
 		status = http.StatusNotFound
-		p.Error = fmt.Sprintf("Crawl %d has no template or segment “%s”. Choose one below.", p.crawl.ID, look.Quote(unknown.Name))
+		p.Error = noSuchPart(p.crawl.ID, unknown) + " Choose one below."
 	} else if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package dashboard
 import (
 	"errors"
 	"net/http"
-	"net/url"
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
@@ -28,7 +27,7 @@ type caseHeading struct{ Href, Title, Summary string }
 
 // Heading returns that of a row.
 func (p *fixesPage) Heading(id, rule, summary string) caseHeading {
-	return caseHeading{address("fix", p.Site.Key) + "&id=" + url.QueryEscape(id), aboutRule(p.result, rule).Title, summary}
+	return caseHeading{address("fix", p.Site.Key, "id", id), aboutRule(p.result, rule).Title, summary}
 }
 
 // FirstOf returns where a cause matters most.
@@ -70,13 +69,13 @@ func (p *fixesPage) loadUntracked(v *visit, here string) error {
 	return err
 }
 
-// closeFix closes a fix, or takes back a waiver. One that is gone already is no error, as a form may be sent twice.
+// closeFix closes a fix, or takes back a waiver.
 func closeFix(v *visit, s *site) error {
 	end, done := audit.CloseFix, closed
 	if v.query.Has("waiver") {
 		end, done = audit.Unwaive, unwaived
 	}
-	if err := end(v.ctx, v.store, s.Key, v.query.Get("id")); err != nil && !errors.Is(err, storage.ErrNotFound) {
+	if err := unlessGone(end(v.ctx, v.store, s.Key, v.query.Get("id"))); err != nil {
 		return err
 	}
 	return v.redirect(s.after("fixes", done))
@@ -90,5 +89,5 @@ func reopenFix(v *visit, s *site) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(s.after("fix", opened) + "&id=" + url.QueryEscape(fix.ID))
+	return v.redirect(s.after("fix", opened, "id", fix.ID))
 }

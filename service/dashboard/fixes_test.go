@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/segment"
+	"github.com/sitewalk-go/sitewalk/service/dashboard/internal/when"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -31,12 +32,6 @@ func (f *fixture) caseOf(id string) answer {
 	return f.page(address("fix", shop) + "&id=" + id)
 }
 
-func (f *fixture) crawledAgain() *fixture {
-	f.t.Helper()
-	f.post(address("start", shop), "").follow()
-	return f.work()
-}
-
 // twice sends a form as a double click does, and follows the second answer.
 func (a answer) twice(words, fields string) answer {
 	a.f.t.Helper()
@@ -53,7 +48,7 @@ func TestAFixIsOpenedCheckedClosedAndReopened(t *testing.T) {
 		click("Track or waive…").says("1 finding in crawl 1", "/gone")
 	fault.twice("Open a fix", "note=Asked+Sam").says("Not yet checked", "Note: Asked Sam").lacks("Open a fix", "Widened")
 	f.page(address("fixes", shop)).says("Covers this finding on this page, and no later ones", "At /")
-	fixed := f.crawledAgain().page(address("fixes", shop)).says("Links to /gone").click("Broken links").
+	fixed := f.recrawl().page(address("fixes", shop)).says("Links to /gone").click("Broken links").
 		says("Fixed", "Asked Sam", "Crawl 2: fixed", "Opened for 1 finding of crawl 1", "Crawl 2 no longer has any", "Links to /gone")
 	fixed = fixed.twice("Save the note", "note=Sam+did+it").says("Note: Sam did it")
 	closed := fixed.twice("Close the fix", "").says("Nothing is being tracked", "Closed fixes", "as “fixed”").
@@ -100,8 +95,8 @@ func TestAWaiverThatHasEndedIsRenewed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, untitledSite(2), Config{}).crawled(shop)
 		f.caseOf("title.missing").submit("Waive", "reason=Soon&until="+time.Now().UTC().Format(time.DateOnly)).follow()
-		f.crawledAgain()
-		time.Sleep(day)
+		f.recrawl()
+		time.Sleep(when.Day)
 		f.caseOf("title.missing").says("Waiver ended", "Crawl 2 saw 2 of its findings").
 			twice("Save the waiver", forLong).says("Until 31 March 9000").click("Overview").says("leaves out 2 waived findings")
 	})
@@ -135,7 +130,7 @@ func TestAFixOutlastsItsCrawl(t *testing.T) {
 	f := newFixture(t, untitledSite(2), Config{}).crawled(shop)
 	stale := f.caseOf("title.missing&crawl=1")
 	stale.submit("Open a fix", "note=Sam").follow()
-	crawls := archive.New(f.crawledAgain().service.Store())
+	crawls := archive.New(f.recrawl().service.Store())
 	must(t, crawls.DeleteCrawl(t.Context(), shop, 1))
 	f.caseOf("title.missing&crawl=1").says("no longer kept", "Still there", "2 findings in crawl 2")
 	refused := stale.submit("Waive", forLong).is(http.StatusConflict).says("no longer kept")
@@ -152,10 +147,10 @@ func TestAClosedFixDoesNotHideAFaultThatIsBack(t *testing.T) {
 	routes["/p1"] = testsite.InTurn(titled, titled, routes["/p1"])
 	f := newFixture(t, routes, Config{}).crawled(shop)
 	f.caseOf("title.missing").submit("Open a fix", "").follow().says("Waive it").lacks("Or waive")
-	f.crawledAgain().caseOf("title.missing").says("/p0 Fixed").submit("Close the fix", "").follow()
-	f.crawledAgain().caseOf("title.missing").says("Reopen the fix").lacks("/p0 Fixed").
+	f.recrawl().caseOf("title.missing").says("/p0 Fixed").submit("Close the fix", "").follow()
+	f.recrawl().caseOf("title.missing").says("Reopen the fix").lacks("/p0 Fixed").
 		submit("Open a fix", "").follow().says("Covers these 2 findings", "Crawl 2: fixed")
-	f.crawledAgain().page(address("fixes", shop)).says("Still there", "At /p0 and /p1").lacks("the first at")
+	f.recrawl().page(address("fixes", shop)).says("Still there", "At /p0 and /p1").lacks("the first at")
 }
 
 func TestFindingsAndCausesComeInPages(t *testing.T) {

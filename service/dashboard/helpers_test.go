@@ -64,6 +64,13 @@ func (f *fixture) crawled(key string) *fixture {
 	return f.add(key, service.Settings{}).work()
 }
 
+// recrawl presses "Crawl now" for the shop, and runs that crawl.
+func (f *fixture) recrawl() *fixture {
+	f.t.Helper()
+	f.post(address("start", shop), "").follow()
+	return f.work()
+}
+
 // work runs the crawls that are due.
 func (f *fixture) work() *fixture {
 	f.t.Helper()

@@ -84,12 +84,6 @@ func shopOf(pages *atomic.Int32, instead *atomic.Pointer[http.HandlerFunc]) test
 	return routes
 }
 
-func (f *fixture) recrawl() *fixture {
-	f.t.Helper()
-	f.post(address("start", shop), "").follow()
-	return f.work()
-}
-
 func TestTheTrendLeavesOutWhatIsNoChangeInTheSite(t *testing.T) {
 	var pages atomic.Int32
 	var instead atomic.Pointer[http.HandlerFunc]

@@ -93,7 +93,7 @@ func describePlan(settings service.Settings, pageCap int) string {
 	if len(options.Check) > 0 {
 		cadence += ", checking " + listing.CheckNames(options.Check)
 	}
-	return fmt.Sprintf("%s of %s, %s.", profileName(options.Profile), size, cadence)
+	return fmt.Sprintf("%s of %s, %s.", profileOf(options.Profile).Name, size, cadence)
 }
 
 // Expected returns how many URLs the running crawl will have visited, as far as it knows yet.

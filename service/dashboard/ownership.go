@@ -9,7 +9,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/service/dashboard/internal/when"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
@@ -33,7 +33,7 @@ func onOwnership(handle func(*visit, *ownershipPage) error) handler {
 			return v.redirect(address("add", s.Key))
 		}
 		p := &ownershipPage{frame: s.frame("Ownership", "settings"), Token: input{Name: "token"}}
-		p.KeptDays = int(v.service.Verifier().Policy().Ownership.MaxProofAgeHours * float64(time.Hour) / float64(day))
+		p.KeptDays = int(v.service.Verifier().Policy().Ownership.MaxProofAgeHours * float64(time.Hour) / float64(when.Day))
 		if err := p.load(v); err != nil {
 			return err
 		}
@@ -42,7 +42,8 @@ func onOwnership(handle func(*visit, *ownershipPage) error) handler {
 }
 
 func (p *ownershipPage) load(v *visit) (err error) {
-	verifier, host := v.service.Verifier(), urls.Hostname(p.Site.Home.Href)
+	verifier := v.service.Verifier()
+	host := urls.Hostname(p.Site.Home.Href)
 	switch p.Proof, err = verifier.ProofFor(v.ctx, p.Site.Key, p.Site.Home.Href); {
 	case errors.Is(err, verify.ErrOptedOut):
 		p.Barred = host + " has opted out of this crawler, so no proof counts for it. If it is yours, ask whoever runs this server " +
@@ -69,7 +70,9 @@ func showOwnership(v *visit, p *ownershipPage) error { return v.render(http.Stat
 
 // changeOwnership works on the domain of the site's own address, so a user can have no other name looked up.
 func changeOwnership(v *visit, p *ownershipPage) (err error) {
-	verifier, key, domain := v.service.Verifier(), p.Site.Key, p.Proof.Domain
+	verifier := v.service.Verifier()
+	key := p.Site.Key
+	domain := p.Proof.Domain
 	mistake := &p.Error
 	switch action := v.field("action"); {
 	case action == "revoke":
@@ -115,7 +118,7 @@ func (p *ownershipPage) revoke(v *visit) error {
 		if proof.Domain != v.field("domain") {
 			continue
 		}
-		if _, err := v.service.Verifier().Revoke(v.ctx, p.Site.Key, proof.Domain); err != nil && !errors.Is(err, storage.ErrNotFound) {
+		if _, err := v.service.Verifier().Revoke(v.ctx, p.Site.Key, proof.Domain); unlessGone(err) != nil {
 			return err
 		}
 	}
@@ -128,7 +131,7 @@ func (p *ownershipPage) word(problem string) string {
 	if p.Site.scoped && strings.HasPrefix(problem, unreachable) {
 		problem = unreachable
 	}
-	return look.Sentence(look.Quote(problem))
+	return quotedSentence(problem)
 }
 
 // Status is the state of the proof in words.
@@ -137,7 +140,7 @@ func (p *ownershipPage) Status() status {
 	switch proof.State {
 	case verify.ProofVerified:
 		method := map[verify.Method]string{verify.MethodDNS: "its DNS record", verify.MethodCloudflare: "Cloudflare"}[proof.Method]
-		detail := proof.Domain + " was last confirmed by " + method + " " + relative(proof.ConfirmedAt) + "."
+		detail := proof.Domain + " was last confirmed by " + method + " " + when.Relative(proof.ConfirmedAt) + "."
 		if proof.Problem != "" {
 			detail += " The latest check could not tell. " + p.word(proof.Problem)
 		}
@@ -145,7 +148,7 @@ func (p *ownershipPage) Status() status {
 	case verify.ProofPending:
 		detail := "Publish the record below, and then check it."
 		if proof.Problem != "" && p.DNSError == "" {
-			detail = "It was checked " + relative(proof.CheckedAt) + ". " + p.word(proof.Problem)
+			detail = "It was checked " + when.Relative(proof.CheckedAt) + ". " + p.word(proof.Problem)
 		}
 		return status{Label: "Waiting for the record", Tone: look.Notice, Detail: detail}
 	case verify.ProofLapsed:

@@ -5,18 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
-	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -46,18 +42,6 @@ type pageScreen struct {
 	UtilityLinks int
 	// MoreInbound says why there may be other links.
 	MoreInbound string
-}
-
-type inboundLink struct {
-	inventory.PageLink
-	OnUtility bool
-}
-
-type pageFinding struct {
-	audit.Finding
-	Title string
-	// Elsewhere counts the findings at other URLs that the row stands for. Its ID is then their cause's.
-	Elsewhere int
 }
 
 func showPageScreen(v *visit, s *site) error {
@@ -109,7 +93,9 @@ func (p *pageScreen) showUnmet(v *visit) (err error) {
 func (p *pageScreen) here() string { return p.To("page", "url", p.Address.Value) }
 
 func (p *pageScreen) load(v *visit, found locate.Found) (err error) {
-	p.URL, p.Record, p.Hops = found.URL, found.Page, found.Redirects
+	p.URL = found.URL
+	p.Record = found.Page
+	p.Hops = found.Redirects
 	p.Title = cmp.Or(look.Quote(found.Title), p.Outside(p.URL).Text)
 	p.Status = p.Site.outcomeOf(found.Page)
 	p.Minimal = storeio.IsMinimal(&p.crawl.Crawl)
@@ -130,89 +116,6 @@ func (p *pageScreen) load(v *visit, found locate.Found) (err error) {
 		return err
 	}
 	return p.loadContent(v)
-}
-
-func (p *pageScreen) loadFindings(v *visit, urls ...string) error {
-	result, err := v.auditOf(p.Site, p.crawl)
-	if isUserError(err) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	var own, others []pageFinding
-	for _, cause := range result.About(urls...) {
-		about, ownBefore := pageFinding{Title: result.Rule(cause.Rule).Title}, len(own)
-		for finding := range cause.Findings() {
-			if slices.Contains(urls, finding.URL) {
-				own = append(own, pageFinding{Finding: finding, Title: result.Rule(finding.Rule).Title})
-				continue
-			}
-			about.Elsewhere++
-			if about.Elsewhere == 1 {
-				about.Finding = finding
-				about.ID = cause.ID
-			}
-		}
-		if len(own) == ownBefore {
-			others = append(others, about)
-		}
-	}
-	p.Audited = true
-	p.Findings = stretchOf(append(own, others...), v.placeIn("findings", pageScreenRows), p.here())
-	return nil
-}
-
-func (p *pageScreen) loadInbound(v *visit) error {
-	inbound, err := v.service.Inventory().InboundLinks(v.ctx, p.crawl, p.URL, inventory.LinkOptions{})
-	if err != nil {
-		return err
-	}
-	site, err := model.Of(v.ctx, p.crawl)
-	if err != nil {
-		return err
-	}
-	var own, utility []inboundLink
-	for _, link := range inbound.Links {
-		if site.Row(link.Source).Utility() {
-			utility = append(utility, inboundLink{link, true})
-		} else {
-			own = append(own, inboundLink{link, false})
-		}
-	}
-	p.UtilityLinks = len(utility)
-	p.Inbound = stretchOf(append(own, utility...), v.placeIn("links", pageScreenRows), p.here())
-	p.MoreInbound = inbound.Unknown
-	return nil
-}
-
-// outcomeOf puts in words what became of a URL.
-func (s *site) outcomeOf(page *storage.Page) status {
-	described := map[storage.Outcome]status{
-		storage.OutcomeOK:         {Label: "Read", Tone: look.Good},
-		storage.OutcomeRedirect:   {Label: "Redirects", Tone: look.Notice},
-		storage.OutcomeNotHTML:    {Label: "Not HTML", Tone: look.Off},
-		storage.OutcomeBroken:     {Label: "Broken", Tone: look.Error},
-		storage.OutcomeDisallowed: {Label: "Disallowed", Tone: look.Off},
-		storage.OutcomeRefused:    {Label: "Refused", Tone: look.Warning},
-		storage.OutcomeTooLarge:   {Label: "Too large", Tone: look.Warning},
-		storage.OutcomeSkipped:    {Label: "Not requested", Tone: look.Off},
-	}[page.Outcome]
-	if page.NeedsLogin() {
-		described = status{Label: "Needs a login", Tone: look.Off}
-	}
-	described.Detail = s.describeFailure(page.Reason, page.Detail)
-	if answer := statusInWords(page.Status); !strings.Contains(described.Detail, answer) {
-		described.Detail = strings.TrimSpace(answer + ". " + described.Detail)
-	}
-	return described
-}
-
-// statusInWords writes a status as "HTTP 404 Not Found", and 0 as nothing.
-func statusInWords(status int) string {
-	if status == 0 {
-		return ""
-	}
-	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
 }
 
 // Live returns a link to the URL that spells out all of it.

@@ -79,11 +79,13 @@ func judgeBot(bot aibots.Bot, robots *sitewalk.Robots, url string) (_ botVerdict
 	verdict := status{Label: "Kept out", Tone: look.Error, Detail: look.Sentence(bot.Note(robots, meant.Allowed))}
 	switch {
 	case meant.Allowed:
-		verdict.Label, verdict.Tone, allowed = "Let in", look.Good, true
+		verdict.Label, verdict.Tone = "Let in", look.Good
+		allowed = true
 	case robots.UTF16 && bot.MayReadUTF16():
 		verdict = status{Label: "Unknown", Tone: look.Unknown, Detail: "It may not" + utf16}
 	case robots.UTF16:
-		verdict, allowed = status{Label: "Let in", Tone: look.Warning, Detail: "It does not" + utf16}, true
+		verdict = status{Label: "Let in", Tone: look.Warning, Detail: "It does not" + utf16}
+		allowed = true
 	case bot.Purpose == aibots.Training:
 		verdict.Tone = look.Off // A choice, and no fault.
 	case bot.MayIgnore:

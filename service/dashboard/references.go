@@ -115,7 +115,7 @@ func (p *referencesPage) gather(v *visit) (chosen []archive.Reference, _ error) 
 		name := listing.CheckName(summary.Check)
 		all.Count += len(references)
 		p.Checks = append(p.Checks, listChoice{
-			Label: strings.TrimSuffix(look.Sentence(name), "."), Address: p.To("checks", "page", p.Page, "check", string(summary.Check)),
+			Label: look.Heading(name), Address: p.To("checks", "page", p.Page, "check", string(summary.Check)),
 			Count: len(references), Chosen: p.Check == summary.Check || len(p.crawl.Checks) == 1,
 		})
 		if shortfall := checkShortfall(summary); shortfall != "" {
@@ -135,7 +135,8 @@ func (p *referencesPage) listByVerdict(v *visit, references []archive.Reference)
 		verdict := checked.VerdictOf(reference)
 		byVerdict[verdict] = append(byVerdict[verdict], reference)
 	}
-	verdicts, chosen := checked.Verdicts(), storage.Verdict(v.query.Get("verdict"))
+	verdicts := checked.Verdicts()
+	chosen := storage.Verdict(v.query.Get("verdict"))
 	if !slices.Contains(verdicts, chosen) {
 		chosen = verdicts[max(0, slices.IndexFunc(verdicts, func(verdict storage.Verdict) bool { return byVerdict[verdict] != nil }))]
 	}
@@ -166,7 +167,7 @@ func (*referencesPage) RolesOf(reference archive.Reference) string {
 	for i, role := range reference.Roles {
 		roles[i] = strings.ReplaceAll(string(role), "_", " ")
 	}
-	return strings.TrimSuffix(look.Sentence(textutil.List(roles)), ".")
+	return look.Heading(textutil.List(roles))
 }
 
 // VerdictOn gives a reference's verdict with its reason.

@@ -1,11 +1,9 @@
 package dashboard
 
 import (
-	"errors"
 	"fmt"
 	"mime"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -13,7 +11,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/report"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/service/dashboard/internal/kept"
@@ -41,19 +38,15 @@ type reportQuery struct {
 	filter          segment.Filter
 }
 
-// onReport gives a handler the report that the query names. An empty parameter is as good as none, as forms send those.
+// onReport gives a handler the report that the query names.
 func onReport(handle func(*visit, *site, reportQuery) error) handler {
 	return func(v *visit, s *site) error {
-		if v.query.Get("crawl") == "" {
-			v.query.Del("crawl")
-		}
-		crawl, err := v.namedCrawl(s)
+		crawl, err := v.requiredCrawl(s)
 		if err != nil {
 			return err
 		}
 		q := reportQuery{
-			key: s.Key, name: s.Name, scoped: s.scoped, crawl: crawl.ID, baseline: int64(v.count("baseline")),
-			filter: segment.Filter{Template: v.query.Get("template"), Segment: v.query.Get("segment")},
+			key: s.Key, name: s.Name, scoped: s.scoped, crawl: crawl.ID, baseline: int64(v.count("baseline")), filter: v.queriedFilter(),
 		}
 		switch {
 		case q.baseline == 0 && v.query.Get("baseline") != "":
@@ -65,13 +58,7 @@ func onReport(handle func(*visit, *site, reportQuery) error) handler {
 			v.query.Set("baseline", strconv.FormatInt(q.crawl, 10))
 			return v.redirect(lastSegment(v.r.URL.Path) + "?" + v.query.Encode())
 		}
-		err = handle(v, s, q)
-		if unknown, ok := errors.AsType[*segment.UnknownError](err); ok { // Its own words have the site's key.
-			message := fmt.Sprintf("Crawl %d has no template or segment “%s”. The site's Findings tab lists those that it has.",
-				q.crawl, look.Quote(unknown.Name))
-			return userError{http.StatusNotFound, message}
-		}
-		return err
+		return explainUnknownPart(q.crawl, handle(v, s, q))
 	}
 }
 
@@ -159,7 +146,8 @@ func (v *visit) inTurn(store storage.Storage, s *site, q reportQuery, write func
 }
 
 func (q reportQuery) addLinks(options *report.Options, crawl *archive.Crawl) {
-	whole, part := reportQuery{key: q.key, crawl: q.crawl}, reportQuery{key: q.key, crawl: q.crawl, filter: q.filter}
+	whole := reportQuery{key: q.key, crawl: q.crawl}
+	part := reportQuery{key: q.key, crawl: q.crawl, filter: q.filter}
 	options.BackURL = address("site", q.key)
 	options.FixURL = part.address("fix") + "&id="
 	options.PageURL = whole.address("page") + "&url="
@@ -176,32 +164,5 @@ func (q reportQuery) addLinks(options *report.Options, crawl *archive.Crawl) {
 }
 
 func (q reportQuery) address(route string) string {
-	link := fmt.Sprintf("%s&crawl=%d", address(route, q.key), q.crawl)
-	if q.baseline != 0 {
-		link += fmt.Sprintf("&baseline=%d", q.baseline)
-	}
-	if q.filter.Template != "" {
-		link += "&template=" + url.QueryEscape(q.filter.Template)
-	}
-	if q.filter.Segment != "" {
-		link += "&segment=" + url.QueryEscape(q.filter.Segment)
-	}
-	return link
-}
-
-// auditOf returns a crawl's audit, and makes it if nobody else is going to.
-func (v *visit) auditOf(s *site, crawl *archive.Crawl) (*audit.Result, error) {
-	return v.auditIn(v.store, s, crawl)
-}
-
-func (v *visit) auditIn(store storage.Storage, s *site, crawl *archive.Crawl) (*audit.Result, error) {
-	if crawl.State.Ended() && !s.isProcessing(crawl.ID) {
-		return audit.LoadOrRun(v.ctx, store, crawl)
-	}
-	result, err := audit.Load(v.ctx, store, crawl)
-	if errors.Is(err, storage.ErrNotFound) {
-		message := fmt.Sprintf("Crawl %d is audited when it has ended, and has no report until then.", crawl.ID)
-		return nil, userError{http.StatusConflict, message}
-	}
-	return result, err
+	return withFilter(address(route, q.key, "crawl", crawlParam(q.crawl), "baseline", crawlParam(q.baseline)), q.filter)
 }

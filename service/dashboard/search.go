@@ -3,7 +3,6 @@ package dashboard
 import (
 	"errors"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
@@ -53,13 +52,7 @@ func (h hit) Path() []string {
 type snippetPart struct{ Before, Match string }
 
 func showSearch(v *visit, s *site) error {
-	p := &searchPage{crawlScreen: crawlScreen{frame: s.frame("Search", "search")}, Query: inventory.Query{
-		Text: strings.TrimSpace(v.query.Get("q")), Mode: inventory.SearchMode(v.query.Get("mode")),
-		Window: inventory.Window{Offset: v.count("offset"), Limit: hitsPerPage + 1},
-	}}
-	if p.Query.Mode != inventory.SearchSemantic && p.Query.Mode != inventory.SearchHybrid {
-		p.Query.Mode = inventory.SearchText
-	}
+	p := &searchPage{crawlScreen: crawlScreen{frame: s.frame("Search", "search")}, Query: v.queriedSearch()}
 	p.Still = p.Query.Mode != inventory.SearchText // Or the embedder would be asked again and again.
 	if err := p.chooseCrawl(v); err != nil {
 		return err
@@ -80,6 +73,16 @@ func showSearch(v *visit, s *site) error {
 		return err
 	}
 	return v.render(http.StatusOK, "search", p)
+}
+
+// queriedSearch asks for one hit more than a page shows, to tell whether there is a next page.
+func (v *visit) queriedSearch() inventory.Query {
+	mode := inventory.SearchMode(v.query.Get("mode"))
+	if mode != inventory.SearchSemantic && mode != inventory.SearchHybrid {
+		mode = inventory.SearchText
+	}
+	window := inventory.Window{Offset: v.place(hitsPerPage).offset, Limit: hitsPerPage + 1}
+	return inventory.Query{Text: strings.TrimSpace(v.query.Get("q")), Mode: mode, Window: window}
 }
 
 func (p *searchPage) chooseCrawl(v *visit) error {
@@ -119,7 +122,7 @@ func (p *searchPage) search(v *visit) error {
 		mode = inventory.SearchText // So that the rest of the list is in the same order.
 		p.noteFallback(v, fallback)
 	}
-	p.Pager = pagerAt(p.addressIn(mode), p.Query.Offset, hitsPerPage, len(hits) > hitsPerPage)
+	p.Pager = v.place(hitsPerPage).pager(p.Query.Offset+len(hits), p.addressIn(mode))
 	return nil
 }
 
@@ -132,7 +135,7 @@ func (p *searchPage) noteFallback(v *visit, fallback *inventory.Fallback) {
 }
 
 func (p *searchPage) addressIn(mode inventory.SearchMode) string {
-	return address("search", p.Site.Key) + "&mode=" + string(mode) + "&q=" + url.QueryEscape(p.Query.Text)
+	return address("search", p.Site.Key, "mode", string(mode), "q", p.Query.Text)
 }
 
 // Again returns the address of the search as it was asked.

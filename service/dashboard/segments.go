@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -70,14 +69,15 @@ func showSegments(v *visit, p *segmentsPage) error {
 
 func changeSegments(v *visit, p *segmentsPage) error {
 	if v.field("action") == "remove" {
-		if err := segment.Remove(v.ctx, v.store, p.Site.Key, v.query.Get("name")); err != nil && !errors.Is(err, storage.ErrNotFound) {
+		if err := unlessGone(segment.Remove(v.ctx, v.store, p.Site.Key, v.query.Get("name"))); err != nil {
 			return err
 		}
 		return v.redirect(p.Site.after("segments", segmentRemoved))
 	}
-	p.Name, p.Patterns, p.Unsaved = v.input("name"), v.textarea("patterns"), true
+	p.Name = v.input("name")
+	p.Patterns = v.textarea("patterns")
+	p.Unsaved = true
 	sent := p.read()
-	stale := v.r.PostForm.Has("was") && v.field("was") != p.Was
 	switch {
 	case p.Patterns.Error != "":
 		p.Was = v.field("was")
@@ -86,13 +86,17 @@ func changeSegments(v *visit, p *segmentsPage) error {
 		p.Was = v.field("was")
 		return p.render(v, http.StatusOK, sent.Patterns)
 	}
+	return p.save(v, sent)
+}
+
+func (p *segmentsPage) save(v *visit, sent segment.Segment) error {
 	old := p.Editing
-	if stale {
+	if v.isStale(p.Was) {
 		old = segment.Segment{Name: v.query.Get("name")} // It is like none that is stored.
 	}
 	switch err := segment.Replace(v.ctx, v.store, p.Site.Key, old, sent); {
 	case err == nil:
-		return v.redirect(p.Site.after("segments", segmentSaved) + "&name=" + url.QueryEscape(sent.Name))
+		return v.redirect(p.Site.after("segments", segmentSaved, "name", sent.Name))
 	case errors.Is(err, storage.ErrConflict) && p.isTaken(sent.Name):
 		p.Name.Error = "Another segment has this name. Choose another, or change that one."
 	case errors.Is(err, storage.ErrConflict):

@@ -47,7 +47,8 @@ func (f siteFilter) matchesURL(url string) bool {
 // findSites returns, from a key on, up to limit of the service's sites and as many of those with crawls, so that
 // the first limit of them all are among them. A site that the service lacks is nil.
 func (v *visit) findSites(from string, filter siteFilter, limit int) (map[string]*service.Site, error) {
-	found, isAdded := map[string]*service.Site{}, map[string]bool{}
+	found := map[string]*service.Site{}
+	isAdded := map[string]bool{}
 	for added, err := range v.service.Sites(v.ctx, from) {
 		if err != nil {
 			return nil, err
@@ -85,17 +86,4 @@ func (v *visit) lastStart(key string) string {
 		return ""
 	}
 	return crawls[0].StartURL
-}
-
-// findAdded returns the user's first added site that matches, or nil.
-func (v *visit) findAdded(matches func(*service.Site) bool) (*service.Site, error) {
-	for added, err := range v.service.Sites(v.ctx, v.scope.Prefix) {
-		if err != nil || !strings.HasPrefix(added.Key, v.scope.Prefix) {
-			return nil, err
-		}
-		if added.URL != "" && !added.Removing && matches(added) && v.scope.has(added.Key) {
-			return added, nil
-		}
-	}
-	return nil, nil
 }

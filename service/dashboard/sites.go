@@ -3,103 +3,15 @@ package dashboard
 import (
 	"errors"
 	"maps"
-	"math"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
-
-// site is a key that the service has, or that has crawls, or both.
-type site struct {
-	Key, Name string
-	Home      look.Link
-	// Added is nil for a site that was only crawled by other means, and Newest for one that has no crawl.
-	Added  *service.Site
-	Newest *storage.Crawl
-	// Counted is the crawl whose figures the list of sites shows, if the site has a sound one.
-	Counted *crawlRow
-	Status  status
-	// Trouble is nil unless the site is added and idle, and its last crawl read nothing.
-	Trouble *trouble
-	// Damaged is true if the service's record of it cannot be read, and Added is then nil. Unreadable is true if
-	// its crawls cannot.
-	Damaged, Unreadable bool
-	// scoped is true if the user may see only some sites, and so is a customer and not the server's operator.
-	scoped bool
-}
-
-// site is the only way from a request to a site. One outside the scope is not found, like one that does not exist.
-func (v *visit) site(key string) (*site, error) {
-	if !v.scope.has(key) {
-		return nil, storage.ErrNotFound
-	}
-	added, err := v.service.Site(v.ctx, key)
-	if err != nil && !errors.Is(err, storage.ErrNotFound) {
-		return nil, err
-	}
-	return v.describe(key, added)
-}
-
-func (v *visit) describe(key string, added *service.Site) (*site, error) {
-	s := &site{Key: key, Name: look.Quote(v.scope.name(key)), scoped: v.scope.Prefix != "" || v.scope.Allows != nil}
-	crawls, err := v.store.Crawls(v.ctx, key, math.MaxInt64, 1)
-	if added == nil && len(crawls) == 0 && err == nil {
-		return nil, storage.ErrNotFound
-	}
-	if len(crawls) > 0 {
-		s.Newest = &crawls[0]
-		s.Home = look.NewLink("", crawls[0].StartURL)
-	}
-	if added != nil && added.Damage != "" {
-		s.Damaged = true
-		s.Status = newStatus("Damaged", look.Error, "Its settings cannot be read"+s.cause(added.Damage)+", so it is not being crawled. "+
-			"Add it again to keep its crawls and fixes, or remove it.")
-	} else {
-		s.Added = added
-		s.Status = statusOf(s)
-	}
-	if s.Added != nil {
-		s.Home = look.NewLink("", added.URL)
-		if alias := added.Alias(); alias != "" {
-			s.Name = look.Quote(v.scope.name(alias))
-		}
-	}
-	if s.Added != nil && err == nil {
-		err = v.diagnose(s)
-	}
-	v.markUnreadable(s, err)
-	return s, nil
-}
-
-// NextCrawl returns when an added site is next crawled, or zero for never.
-func (s *site) NextCrawl() time.Time {
-	if job := s.Added.Job; job != nil && job.Kind == service.JobCrawl && !s.Added.NextTry().IsZero() {
-		return s.Added.NextTry()
-	}
-	return s.Added.Next(service.JobCrawl)
-}
-
-func address(route, key string) string { return route + "?key=" + url.QueryEscape(key) }
-
-// after returns the address of the page that follows a change.
-func (s *site) after(route string, done outcome) string {
-	return address(route, s.Key) + "&done=" + string(done)
-}
-
-func (s *site) frame(title, tab string) frame { return frame{Title: title, Site: s, Tab: tab} }
-
-// isProcessing reports whether the service has yet to finish with a crawl, and so perhaps to audit it.
-func (s *site) isProcessing(crawl int64) bool {
-	return s.Added != nil && s.Added.Job != nil && s.Added.Job.Crawl == crawl
-}
 
 const sitesPerPage = 50
 
@@ -125,7 +37,7 @@ func showSites(v *visit, _ *site) error {
 	}
 	for i, key := range slices.Sorted(maps.Keys(found)) {
 		if i == sitesPerPage {
-			p.Pager.Next = first + "&from=" + url.QueryEscape(key)
+			p.Pager.Next = withQuery(first, "from", key)
 			break
 		}
 		switch s, err := v.describe(key, found[key]); {

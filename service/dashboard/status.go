@@ -1,7 +1,10 @@
 package dashboard
 
 import (
+	"fmt"
+	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
@@ -70,20 +73,6 @@ func idleStatus(s *site) status {
 	return crawlStatus(newest)
 }
 
-// explain puts a job's problem in words for the user. Its text may name a database, a model's server or a file,
-// so a customer is told only the causes that are about the site.
-func (s *site) explain(reason service.Reason, problem string) string {
-	switch {
-	case !s.scoped:
-		return look.Sentence(look.Quote(problem))
-	case reason == service.ReasonOptedOut:
-		return "The domain has opted out of being crawled."
-	case reason == service.ReasonUnverified:
-		return "A site read needs the domain to be verified first."
-	}
-	return "The server could not do all of the work, and has logged why."
-}
-
 func crawlStatus(crawl *storage.Crawl) status {
 	switch {
 	case crawl.State == storage.CrawlFailed:
@@ -97,7 +86,7 @@ func crawlStatus(crawl *storage.Crawl) status {
 	case !crawl.Complete:
 		return newStatus("Incomplete", look.Warning, look.Sentence(textutil.List(assess.ShortfallsOf(crawl))))
 	case crawl.Assessment.Missed != "":
-		return newStatus("Incomplete", look.Warning, look.Sentence(look.Quote(crawl.Assessment.Missed)))
+		return newStatus("Incomplete", look.Warning, quotedSentence(crawl.Assessment.Missed))
 	}
 	return status{Label: "Complete", Tone: look.Good}
 }
@@ -119,10 +108,32 @@ func (v *visit) markUnreadable(s *site, err error) {
 	s.Status.Detail = "What is stored of its crawls could not be read" + s.cause(err.Error()) + "."
 }
 
-// cause puts an error's text in brackets, for the operator alone.
-func (s *site) cause(problem string) string {
-	if s.scoped {
+// outcomeOf puts in words what became of a URL.
+func (s *site) outcomeOf(page *storage.Page) status {
+	described := map[storage.Outcome]status{
+		storage.OutcomeOK:         {Label: "Read", Tone: look.Good},
+		storage.OutcomeRedirect:   {Label: "Redirects", Tone: look.Notice},
+		storage.OutcomeNotHTML:    {Label: "Not HTML", Tone: look.Off},
+		storage.OutcomeBroken:     {Label: "Broken", Tone: look.Error},
+		storage.OutcomeDisallowed: {Label: "Disallowed", Tone: look.Off},
+		storage.OutcomeRefused:    {Label: "Refused", Tone: look.Warning},
+		storage.OutcomeTooLarge:   {Label: "Too large", Tone: look.Warning},
+		storage.OutcomeSkipped:    {Label: "Not requested", Tone: look.Off},
+	}[page.Outcome]
+	if page.NeedsLogin() {
+		described = status{Label: "Needs a login", Tone: look.Off}
+	}
+	described.Detail = s.describeFailure(page.Reason, page.Detail)
+	if answer := statusInWords(page.Status); !strings.Contains(described.Detail, answer) {
+		described.Detail = strings.TrimSpace(answer + ". " + described.Detail)
+	}
+	return described
+}
+
+// statusInWords writes a status as "HTTP 404 Not Found", and 0 as nothing.
+func statusInWords(status int) string {
+	if status == 0 {
 		return ""
 	}
-	return " (" + look.Quote(problem) + ")"
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/service/dashboard/internal/when"
 )
 
 // jobStatus tells of a job that is due or has begun.
@@ -34,15 +35,13 @@ func pauseWords(pause sitewalk.Pause, siteURL string) (label, detail string) {
 	if pause.Gap > 0 {
 		return "Crawling slowly", look.Sentence(cause)
 	}
-	return "Paused", look.Sentence(cause) + " The crawl goes on at " + clock(pause.Until) + "."
+	return "Paused", look.Sentence(cause) + " The crawl goes on at " + when.Clock(pause.Until) + "."
 }
-
-func clock(t time.Time) string { return t.UTC().Format("15:04:05 UTC") }
 
 // NextRequest returns how long the running crawl has yet to pause, or "".
 func (s *site) NextRequest() string {
 	if pause := s.Added.Pause(); pause != nil {
-		return duration(time.Until(pause.Until))
+		return when.Duration(time.Until(pause.Until))
 	}
 	return ""
 }
@@ -52,7 +51,7 @@ func jobWords(job *service.Job, state service.State, notBefore time.Time) (label
 	case job.Cancelled:
 		return "Cancelling", "What it has read is kept and audited."
 	case state == service.StateQueued && notBefore.After(time.Now()):
-		return "Paused", "It goes on " + relative(notBefore) + "."
+		return "Paused", "It goes on " + when.Relative(notBefore) + "."
 	case state == service.StateQueued:
 		return "Queued", "Waiting for a free worker."
 	case job.Pass != "":

@@ -30,7 +30,7 @@ func (v *visit) diagnose(s *site) error {
 	if found == nil {
 		return err
 	}
-	s.Trouble = &trouble{Key: s.Key, Problem: look.Sentence(look.Quote(found.Problem)), Advice: found.Advice}
+	s.Trouble = &trouble{Key: s.Key, Problem: quotedSentence(found.Problem), Advice: found.Advice}
 	if found.URL != "" {
 		s.Trouble.Proposal = look.NewLink("", found.URL)
 	}

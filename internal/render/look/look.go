@@ -129,6 +129,9 @@ func Percent(part, whole int) string {
 	return fmt.Sprintf("%.1f%%", min(100, max(3, 100*float64(part)/float64(whole))))
 }
 
+// Heading gives a phrase a capital, and no full stop.
+func Heading(phrase string) string { return strings.TrimSuffix(Sentence(phrase), ".") }
+
 // Sentence gives a phrase a capital and a full stop.
 func Sentence(phrase string) string {
 	if phrase == "" {

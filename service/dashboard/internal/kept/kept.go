@@ -57,7 +57,8 @@ func NewShelf[K comparable, V Value](store storage.Storage, maxBytes int) *Shelf
 // Get returns the value for a key, and makes it if none is kept that is up to date. Calls with one key take turns, so that
 // it is made once for them all.
 func (s *Shelf[K, V]) Get(ctx context.Context, key K, maker Maker[V]) (value V, err error) {
-	p, size := s.take(key), 0
+	p := s.take(key)
+	size := 0
 	defer func() { s.release(key, p, size) }()
 	got, err := p.item.Update(ctx, func(last *item[V]) (_ *item[V], err error) {
 		if ok, err := last.isCurrent(ctx); ok || err != nil {
@@ -105,7 +106,8 @@ func (s *Shelf[K, V]) release(key K, p *place[V], size int) {
 	p.users--
 	if size > 0 {
 		s.uses++
-		p.size, p.lastUse = size, s.uses
+		p.size = size
+		p.lastUse = s.uses
 	}
 	if p.users == 0 && (p.size == 0 || p.size > s.maxBytes) {
 		delete(s.places, key)

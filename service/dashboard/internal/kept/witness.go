@@ -67,7 +67,8 @@ func list(documents ...storage.Document) listed {
 
 func (w *witness) Crawls(ctx context.Context, site string, maxID int64, limit int) ([]storage.Crawl, error) {
 	crawls, err := w.Storage.Crawls(ctx, site, maxID, limit)
-	query, answer := crawlsQuery{site, maxID, limit}, digestOf(crawls)
+	query := crawlsQuery{site, maxID, limit}
+	answer := digestOf(crawls)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	earlier, isRepeat := w.crawls[query]

@@ -11,7 +11,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
-	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 )
 
@@ -26,6 +25,9 @@ func (v *visit) shown() url.Values {
 	values, _ := url.ParseQuery(v.r.PostForm.Get("was")) // What cannot be read was not shown.
 	return values
 }
+
+// isStale reports whether the form showed something other than what has a fingerprint now.
+func (v *visit) isStale(now string) bool { return v.r.PostForm.Has("was") && v.field("was") != now }
 
 // fingerprint stands in a form for a value that may be long.
 func fingerprint(value any) string {
@@ -65,15 +67,18 @@ func mergeList[T comparable](stored, sent []T, shown url.Values, name string) []
 // errRefused stores nothing, as the form has a mistake that it shows beside its field.
 var errRefused = errors.New("the form has a mistake")
 
-// adjust changes a site's settings. If they are refused, it returns what there is to say of them as a whole.
-func (v *visit) adjust(s *site, change func(*service.Settings) error) (stored bool, problem string, err error) {
-	switch _, err = v.service.Adjust(v.ctx, s.Key, change); {
+// adjust changes a site's settings, and leads back to a route. If they are refused, it calls refuse with what there is to say
+// of them as a whole.
+func (v *visit) adjust(s *site, route string, change func(*service.Settings) error, refuse func(problem string) error) error {
+	switch _, err := v.service.Adjust(v.ctx, s.Key, change); {
 	case errors.Is(err, errRefused):
-		return false, "", nil
+		return refuse("")
 	case errors.Is(err, sitewalk.ErrInvalid):
-		return false, look.Sentence(err.Error()), nil
+		return refuse(look.Sentence(err.Error()))
+	case err != nil:
+		return err
 	}
-	return err == nil, "", err
+	return v.redirect(s.after(route, saved))
 }
 
 // onAdded is for a page that only a site of the service has.
@@ -84,11 +89,6 @@ func onAdded(handle handler) handler {
 		}
 		return handle(v, s)
 	}
-}
-
-// textarea is [visit.input] without the trimming, which would change the numbers of the lines.
-func (v *visit) textarea(name string) input {
-	return input{Name: name, Value: textutil.Storable(v.r.PostForm.Get(name))}
 }
 
 // changedMeanwhile is the refusal of a form for one field or segment. It takes the noun.

@@ -1,20 +1,19 @@
-package dashboard
+// Package trend lays out the charts of a site's figures from crawl to crawl.
+package trend
 
 import (
 	"fmt"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// trend is some crawls' figures, oldest first, and a chart of each measure.
-type trend struct {
+// Trend is some crawls' figures, oldest first, and a chart of each measure.
+type Trend struct {
 	Points []listing.TrendPoint
-	Charts []chart
+	Charts []Chart
 	// HasOmitted and HasOtherTerms say which marks the charts need explained.
 	HasOmitted, HasOtherTerms bool
 }
@@ -37,50 +36,36 @@ var measures = []measure{
 	{"Resolved findings", look.Good, func(f *listing.TrendFigures) int { return f.Resolved }, true},
 }
 
-type chart struct {
+// Chart shows one measure.
+type Chart struct {
 	Label string
 	Tone  look.Tone
 	// Latest is the last figure, and Remark what it is beside the one before.
 	Latest, Remark string
-	Columns        []column
+	Columns        []Column
 }
 
-// column is one crawl's place in a chart. Its lengths are SVG percentages, and it has no Height without a figure.
-type column struct {
+// Column is one crawl's place in a chart. Its lengths are SVG percentages, and it has no Height without a figure.
+type Column struct {
 	Left, Middle, X, Width, Y, Height string
 	Title                             string
 	Omitted, OtherTerms               bool
 }
 
-// trendOf returns the trend of some crawls, or nil unless two of them have figures.
-func (v *visit) trendOf(s *site, rows []crawlRow) (*trend, error) {
-	var crawls []*storage.Crawl
-	for _, row := range rows {
-		if !row.Status.Busy {
-			crawls = append(crawls, row.Crawl)
-		}
-	}
-	points, err := listing.Trend(v.ctx, v.store, crawls, s.isCrawledLike)
+// New returns the trend of some points, or nil unless two of them have figures.
+func New(points []listing.TrendPoint) *Trend {
 	counted := slices.DeleteFunc(slices.Clone(points), func(p listing.TrendPoint) bool { return p.TrendFigures == nil })
 	if len(counted) < 2 {
-		return nil, err
+		return nil
 	}
-	t := &trend{Points: points, HasOmitted: len(counted) < len(points)}
+	t := &Trend{Points: points, HasOmitted: len(counted) < len(points)}
 	t.HasOtherTerms = slices.ContainsFunc(counted, func(p listing.TrendPoint) bool { return p.OtherTerms })
 	for _, m := range measures {
-		c := chart{Label: m.label, Tone: m.tone, Columns: m.columns(points)}
+		c := Chart{Label: m.label, Tone: m.tone, Columns: m.columns(points)}
 		c.Latest, c.Remark = m.latest(counted[len(counted)-2], counted[len(counted)-1])
 		t.Charts = append(t.Charts, c)
 	}
-	return t, nil
-}
-
-// isCrawledLike reports whether the site's settings ask for crawls such as this one.
-func (s *site) isCrawledLike(crawl *storage.Crawl) bool {
-	if optionsOf(crawl).Profile == sitewalk.ProfileSiteRead {
-		return s.isOnlyRead()
-	}
-	return s.hasSettingsOf(crawl)
+	return t
 }
 
 func (m measure) value(p listing.TrendPoint) (value int, known bool) {
@@ -110,7 +95,7 @@ func (m measure) latest(before, last listing.TrendPoint) (figure, remark string)
 	return textutil.Number(value), remark
 }
 
-func (m measure) columns(points []listing.TrendPoint) []column {
+func (m measure) columns(points []listing.TrendPoint) []Column {
 	// A bar takes this share of its place, and one of nothing is still this high, so that it differs from a missing one.
 	const barShare, leastHeight = 0.7, 0.02
 	most := 1
@@ -119,10 +104,10 @@ func (m measure) columns(points []listing.TrendPoint) []column {
 		most = max(most, value)
 	}
 	place := 1 / float64(len(points))
-	columns := make([]column, len(points))
+	columns := make([]Column, len(points))
 	for i, p := range points {
 		left := float64(i) * place
-		c := column{Left: percent(left), Middle: percent(left + place/2), Omitted: p.Omitted != "", OtherTerms: p.OtherTerms}
+		c := Column{Left: percent(left), Middle: percent(left + place/2), Omitted: p.Omitted != "", OtherTerms: p.OtherTerms}
 		c.Title = fmt.Sprintf("Crawl %d is left out: %s", p.Crawl, p.Omitted)
 		if value, known := m.value(p); known {
 			height := max(leastHeight, float64(value)/float64(most))
@@ -138,7 +123,7 @@ func (m measure) columns(points []listing.TrendPoint) []column {
 func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
 
 // First returns the oldest point.
-func (t *trend) First() listing.TrendPoint { return t.Points[0] }
+func (t *Trend) First() listing.TrendPoint { return t.Points[0] }
 
 // Last returns the newest point.
-func (t *trend) Last() listing.TrendPoint { return t.Points[len(t.Points)-1] }
+func (t *Trend) Last() listing.TrendPoint { return t.Points[len(t.Points)-1] }

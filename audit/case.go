@@ -106,8 +106,10 @@ func (c *Case) loadFix(ctx context.Context, store storage.Storage, site string) 
 	}
 	fix.fillIn()
 	known, err := fix.findings()
-	c.Fix, c.FixHistory = &fix.Fix, fix.History
-	c.Rule, c.Summary = cmp.Or(c.Rule, fix.Rule), cmp.Or(c.Summary, fix.Summary)
+	c.Fix = &fix.Fix
+	c.FixHistory = fix.History
+	c.Rule = cmp.Or(c.Rule, fix.Rule)
+	c.Summary = cmp.Or(c.Summary, fix.Summary)
 	c.fixed = identities(known.fixed)
 	return fix.cover(known), known.all(), err
 }
@@ -126,8 +128,10 @@ func (c *Case) loadWaiver(ctx context.Context, store storage.Storage, site strin
 		return cover{}, nil, err
 	}
 	hits, err := waiver.remembered()
-	c.Waiver, c.WaiverHistory = &waiver.Waiver, waiver.History
-	c.Rule, c.Summary = cmp.Or(c.Rule, waiver.Rule), cmp.Or(c.Summary, waiver.Summary)
+	c.Waiver = &waiver.Waiver
+	c.WaiverHistory = waiver.History
+	c.Rule = cmp.Or(c.Rule, waiver.Rule)
+	c.Summary = cmp.Or(c.Summary, waiver.Summary)
 	return waiver.cover(), hits, err
 }
 

@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -150,12 +149,14 @@ func (f *storedFix) widen(picked selection) (int, error) {
 
 // take opens or widens a fix with the findings that were picked in a crawl.
 func (f *storedFix) take(picked selection, crawl int64, note string) error {
-	isNew, before := f.Reach == "", f.Reach
+	isNew := f.Reach == ""
+	before := f.Reach
 	added, err := f.widen(picked)
 	event := Event{Kind: EventWidened, At: journal.Now(), Crawl: crawl, Findings: added, Reach: f.Reach}
 	if isNew {
 		f.Note = textutil.Storable(note)
-		event.Kind, event.Text = EventOpened, f.Note
+		event.Kind = EventOpened
+		event.Text = f.Note
 	}
 	if added > 0 || f.Reach != before {
 		f.History.add(event)
@@ -247,38 +248,4 @@ func Fixes(ctx context.Context, store storage.Storage, site string) ([]Fix, erro
 		}
 	}
 	return fixes, err
-}
-
-// canBeStored is false for a site and an ID that a store would refuse, or take for every site.
-func canBeStored(site, id string) bool { return site != "" && id == textutil.Storable(id) }
-
-func notFound(what, site, id string) error {
-	return fmt.Errorf("%s %q of %s: %w", what, id, site, storage.ErrNotFound)
-}
-
-// change replaces a fix or a waiver, which must exist, with what edit makes of it. For nil it deletes it.
-func change[T any](ctx context.Context, store storage.Storage, site, prefix, id, what string, edit func(*T) (*T, error)) error {
-	if !canBeStored(site, id) {
-		return notFound(what, site, id)
-	}
-	return storeio.Update(ctx, store, site, prefix+id, func(value *T) (*T, error) {
-		if value == nil {
-			return nil, notFound(what, site, id)
-		}
-		return edit(value)
-	})
-}
-
-func values[T any](ctx context.Context, store storage.Storage, site, prefix string) ([]T, error) {
-	list := []T{}
-	if site == "" { // To the store that means every site.
-		return list, nil
-	}
-	for value, err := range storeio.Values[T](ctx, store, site, prefix) {
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, *value)
-	}
-	return list, nil
 }

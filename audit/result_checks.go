@@ -54,7 +54,8 @@ func catchUp(ctx context.Context, store storage.Storage, crawl *archive.Crawl, l
 
 // builtInAuditor returns one with the audit's options, less what they say of rules that are not built in.
 func (r *Result) builtInAuditor(store storage.Storage) (*Auditor, error) {
-	options, builtIn := r.Options, Rules()
+	options := r.Options
+	builtIn := Rules()
 	options.Disable = those(options.Disable, func(pattern string) bool {
 		return slices.ContainsFunc(builtIn, func(rule Rule) bool { return matches(pattern, rule.ID) })
 	})

@@ -36,7 +36,8 @@ func (r *Result) Filter(ctx context.Context, store storage.Storage, crawl *archi
 		return has(h.URL) || isGone && h.Note.Template == selection.Filter.Template && selection.InSegment(h.URL)
 	}
 	part := *r
-	part.whole, part.within = cmp.Or(r.whole, r), selection.Filter.Describe()
+	part.whole = cmp.Or(r.whole, r)
+	part.within = selection.Filter.Describe()
 	part.Causes = append([]Cause{}, scale.narrowAll(r.Causes, isIn)...)
 	part.Waived = scale.narrowAll(r.Waived, isIn)
 	part.Resolved = scale.narrowAll(r.Resolved, wasIn)

@@ -126,7 +126,9 @@ func putWaiver(ctx context.Context, store storage.Storage, result *Result, asked
 	if err != nil {
 		return Waiver{}, err
 	}
-	asked.Rule, asked.Summary, asked.WaivedAt = picked.rule, picked.summary, journal.Now()
+	asked.Rule = picked.rule
+	asked.Summary = picked.summary
+	asked.WaivedAt = journal.Now()
 	var waiver *storedWaiver
 	err = storeio.Update(ctx, store, result.Site, waiverPrefix+asked.ID, func(earlier *storedWaiver) (*storedWaiver, error) {
 		earlier, err := orClosed(ctx, store, result.Site, closedWaiverPrefix+asked.ID, earlier)
@@ -171,7 +173,8 @@ func (w *storedWaiver) take(picked selection, others []uint64) {
 func (w *storedWaiver) keep(earlier *storedWaiver, picked selection, result *Result) error {
 	remembered, err := earlier.remembered()
 	if earlier.Reach == ReachFuture {
-		picked.reach, picked.within = ReachFuture, ""
+		picked.reach = ReachFuture
+		picked.within = ""
 	}
 	covered := earlier.cover()
 	covered.identities = slices.Concat(covered.identities, identities(picked.hits))
@@ -187,7 +190,8 @@ func (w *storedWaiver) keep(earlier *storedWaiver, picked selection, result *Res
 
 // setTerms gives a waiver a reason and an expiry, if they will do.
 func (w *Waiver) setTerms(reason string, expires time.Time) error {
-	w.Reason, w.Expires = textutil.Storable(strings.TrimSpace(reason)), expires.UTC()
+	w.Reason = textutil.Storable(strings.TrimSpace(reason))
+	w.Expires = expires.UTC()
 	if w.Reason == "" {
 		return fmt.Errorf("%w waiver: it needs a reason", sitewalk.ErrInvalid)
 	}

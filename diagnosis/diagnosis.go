@@ -116,7 +116,8 @@ func endOfRedirects(ctx context.Context, contents storeio.Crawl, url string) (*s
 
 // judge finds the cause, for which the end's own record may not be enough.
 func (e *evidence) judge(crawl *storage.Crawl) {
-	robots, robotsEnd := storage.Page{URL: e.end.URL}, ""
+	robots := storage.Page{URL: e.end.URL}
+	robotsEnd := ""
 	for _, file := range crawl.Robots {
 		if urls.Origin(file.URL) == urls.Origin(e.end.URL) {
 			robots.Reason = file.Reason
@@ -128,9 +129,11 @@ func (e *evidence) judge(crawl *storage.Crawl) {
 	e.cause = CauseOf(&e.end)
 	switch underlying := CauseOf(&robots); {
 	case e.cause == RobotsUnreadable && underlying.isAboutHost():
-		e.cause, e.end = underlying, robots
+		e.cause = underlying
+		e.end = robots
 		if urls.IsWeb(robotsEnd) {
-			e.end.URL, e.viaRobots = robotsEnd, true
+			e.end.URL = robotsEnd
+			e.viaRobots = true
 		}
 	case e.cause == RobotsUnreadable:
 		e.end.Detail = cmp.Or(robots.Detail, e.end.Detail)

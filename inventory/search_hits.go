@@ -59,7 +59,8 @@ func (r *ranker) pageHits(ctx context.Context) ([]Hit, error) {
 	if err != nil {
 		return nil, err
 	}
-	ranking, hits := inWindow(r.rank(ranking), r.Window), []Hit{}
+	ranking = inWindow(r.rank(ranking), r.Window)
+	hits := []Hit{}
 	patterns := r.words.Patterns()
 	err = r.index.Read(ctx, matchedPages(ranking), func(text *indexing.Text) {
 		hits = append(hits, r.hit(ranking[len(hits)], text, patterns))

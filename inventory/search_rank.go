@@ -128,7 +128,8 @@ func (r *ranker) rankSite(byWords []scoredPage) []scoredPage {
 	if r.Mode == SearchText {
 		return sortMatches(byWords)
 	}
-	byMeaning, matches := r.byMeaning(), byPage(byWords)
+	byMeaning := r.byMeaning()
+	matches := byPage(byWords)
 	if r.isQuoting {
 		byMeaning = slices.DeleteFunc(byMeaning, func(m scoredPage) bool { return matches[m.Row] == nil })
 	}

@@ -82,7 +82,8 @@ func Replace(ctx context.Context, store storage.Storage, site string, old, segme
 		if d == nil {
 			d = new(document)
 		}
-		place, named := slices.IndexFunc(d.Segments, old.equals), d.index(segment.Name)
+		place := slices.IndexFunc(d.Segments, old.equals)
+		named := d.index(segment.Name)
 		switch {
 		case place < 0 && slices.ContainsFunc(d.Segments, segment.equals):
 			return nil, storeio.ErrUnchanged

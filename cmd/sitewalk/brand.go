@@ -95,7 +95,8 @@ func (a *app) showBrand(ctx context.Context, on subject) error {
 	if err != nil {
 		return err
 	}
-	client, picture := "name no client", "no logo"
+	client := "name no client"
+	picture := "no logo"
 	if brand.Client != "" {
 		client = `are for "` + brand.Client + `"`
 	}

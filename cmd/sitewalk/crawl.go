@@ -16,7 +16,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/urllist"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
-	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -173,17 +172,6 @@ func (a *app) saySaved(job crawlJob, flags string) {
 		next += fmt.Sprintf(`, and "sitewalk report audit.html%s" writes the report`, flags)
 	}
 	fmt.Fprintf(a.stderr, "\nSaved in %s. %s.\n", database.Name(job.db), next)
-}
-
-// notDone returns the error for a finished crawl that a script must not take for a success, or nil.
-func notDone(crawl *archive.Crawl) error {
-	switch {
-	case assess.IsSignedOut(&crawl.Crawl):
-		return fmt.Errorf("crawl %d of %s was signed out; sign in again, and crawl again", crawl.ID, crawl.Site)
-	case crawl.Counts.OK == 0:
-		return fmt.Errorf("no page of %s was read", crawl.Site)
-	}
-	return nil
 }
 
 // databaseOptions makes no database for a crawl that needs something to be in it.

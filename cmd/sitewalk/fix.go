@@ -168,7 +168,8 @@ func (a *app) fixCloseCommand() *cobra.Command {
 }
 
 func (a *app) printClosed(what closed) error {
-	id, text := textutil.Printable(what.ID), ""
+	id := textutil.Printable(what.ID)
+	var text string
 	if what.Fix {
 		text += fmt.Sprintf("Closed %s. It keeps its history, and \"sitewalk fix reopen\" opens it again.\n", id)
 	}

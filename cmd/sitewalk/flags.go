@@ -182,7 +182,8 @@ func (f *visitFlags) addCloudflare(command *cobra.Command) {
 func (f *visitFlags) defaultSite(url string) error {
 	site, err := sitewalk.SiteKey(url)
 	if f.site == "" {
-		f.site, f.siteIsDefault = site, true
+		f.site = site
+		f.siteIsDefault = true
 	}
 	return err
 }

@@ -59,7 +59,8 @@ func Replace(ctx context.Context, store storage.Storage, site string, old, field
 		return err
 	}
 	return update(ctx, store, site, func(kept []Field) ([]Field, error) {
-		place, named := slices.Index(kept, old), indexOf(kept, field.Name)
+		place := slices.Index(kept, old)
+		named := indexOf(kept, field.Name)
 		switch {
 		case place < 0 && slices.Contains(kept, field): // It has been done already.
 		case named >= 0 && named != place, place < 0 && old != Field{}:

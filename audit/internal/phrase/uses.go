@@ -19,7 +19,8 @@ func AndOthers(evidence string, others []string) string {
 	evidence = andMore(evidence, len(others))
 	var names []string
 	var counts []int
-	size, unnamed := len(evidence), 0
+	size := len(evidence)
+	unnamed := 0
 	for _, name := range others {
 		if i := slices.Index(names, name); i >= 0 {
 			counts[i]++

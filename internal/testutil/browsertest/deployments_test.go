@@ -59,9 +59,7 @@ func connect(t *testing.T, database string) (*pgxpool.Pool, *service.Service) {
 
 func addSite(b Tab, address string) {
 	b.t.Helper()
-	activate(b, `nav a[href="add"]`)
-	b.Await(shown("h1", "Add a site"))
-	b.Press("#url", address)
+	typeNewSite(b, address)
 	activate(b, "#url")
 	b.Await(`document.querySelector(".status")`)
 }

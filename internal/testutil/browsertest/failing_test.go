@@ -6,7 +6,6 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -32,13 +31,7 @@ func openWorking(browser context.Context, t *testing.T) (_ Tab, root string) {
 	t.Helper()
 	svc, err := service.New(memory.New(), service.Config{AllowPrivateSites: true})
 	must(t, err)
-	var running sync.WaitGroup
-	t.Cleanup(running.Wait)
-	running.Go(func() {
-		if err := svc.Run(t.Context()); err != nil {
-			t.Error(err)
-		}
-	})
+	inBackground(t, svc.Run)
 	return openDashboard(browser, t, svc, narrowPhone)
 }
 

@@ -16,10 +16,11 @@ func Trend(points []listing.TrendPoint) string {
 			out.Row(fmt.Sprint(p.Crawl), Time(p.StartedAt), "-", "-", "-", "-", "-", "-", "left out, as "+p.Omitted)
 			continue
 		}
-		fresh, resolved, note := "-", "-", ""
+		fresh, resolved := "-", "-"
 		if p.Baseline != 0 {
 			fresh, resolved = textutil.Number(p.New), textutil.Number(p.Resolved)
 		}
+		var note string
 		if p.OtherTerms {
 			note = "with other settings"
 		}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/sitewalk-go/sitewalk/diagnosis"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
@@ -62,10 +64,12 @@ func (s *Site) Alias() string {
 
 // keyAt returns the site's key with a URL's host in place of the one that the key ends in, or "" if the key was not made so.
 func (s *Site) keyAt(url string) string {
-	if prefix, ok := strings.CutSuffix(s.Key, urls.BareHost(cmp.Or(s.FirstURL, s.URL))); ok {
-		return prefix + urls.BareHost(url)
+	prefix, endsInHost := strings.CutSuffix(s.Key, urls.BareHost(cmp.Or(s.FirstURL, s.URL)))
+	last, _ := utf8.DecodeLastRuneInString(prefix)
+	if !endsInHost || unicode.IsLetter(last) || unicode.IsDigit(last) { // The key myshop.com is not made from shop.com.
+		return ""
 	}
-	return ""
+	return prefix + urls.BareHost(url)
 }
 
 // Find is [Service.Site] for a key or a [Site.Alias]. To find an alias it reads all sites whose keys are the same up to the last slash.

@@ -176,6 +176,7 @@ func TestAMoveTakesOnlyTheKeyThatIsMadeLikeTheSitesOwn(t *testing.T) {
 			{"acme/shpo.test", "acme/" + shop, "acme/" + shop, ""},
 			{"bob/shpo.test", shop, "bob/shpo.test", "bob/" + shop},
 			{"live", shop, "live", ""},
+			{"myshpo.test", shop, "myshpo.test", ""},
 		} {
 			must(w.service().Add(w.Context(), test.key, "shpo.test", service.Settings{}))(w.T)
 			site := w.setURL(test.key, shop, test.newKey)

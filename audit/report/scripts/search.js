@@ -46,7 +46,8 @@ function readTerm(term) {
 // without its parameters, which often only say where its visitor came from.
 function search(query) {
   const read = (text) => text.split(/\s+/).filter(Boolean).map(readTerm);
-  let terms = read(query);
+  const whole = readTerm(query.trim()); // An address may have spaces.
+  let terms = pages.some(whole.names) ? [whole] : read(query);
   const matches = (page) => terms.every((term) => term.has(page));
   if (query.includes("?") && !pages.some(matches)) terms = read(query.replace(/([./]\S*?)\?\S*/g, "$1"));
   return { matches, isNamed: (page) => terms.length === 1 && terms[0].names(page) };

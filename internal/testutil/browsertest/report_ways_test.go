@@ -36,7 +36,7 @@ func TestWaysThroughAReport(t *testing.T) {
 func oddlyNamedPages(t *testing.T) *fixture {
 	t.Helper()
 	routes := Routes{
-		"/":           Links("/caf%C3%A9.html", "/blog/", "/blog/post", "/blog-roll", "/price%20list.html", "/item?id=7", "/sharp"),
+		"/":           Links("/caf%C3%A9.html", "/blog/", "/blog/post", "/blog-roll", "/price%20list.html", "/price%20tag", "/item?id=7", "/sharp"),
 		"/sharp":      HTML("<title>Learn C# today</title>"),
 		"/robots.txt": Text(""),
 		"*":           HTML("<title>A page</title>"),
@@ -66,10 +66,11 @@ func pastedAddressFindsItsPage(browser context.Context, t *testing.T) {
 			"<" + home + "café.html>,", home + "café.html?utm_source=mail", "/café.html/",
 		},
 		"1 /price list.html": {"/price list.html", "/price%20list.html", home + "price list.html"},
+		"1 /price tag":       {"shop.example/price tag#top"},
 		"1 /item?id=7":       {"shop.example/item?id=7#reviews"},
 		"2 /blog/":           {home + "blog/", "/blog/#latest"},
 		"3 /blog/":           {"shop.example/blog"},
-		"8 / (homepage)":     {"shop.example", home + "#top"},
+		"9 / (homepage)":     {"shop.example", home + "#top"},
 		"1 /sharp":           {"c#"},
 		"0 undefined":        {"other.example/café.html", "/nothing?id=7", "50%", "shop", "http://["},
 	} {

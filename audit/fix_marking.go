@@ -12,6 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -197,9 +198,9 @@ func (f *Fix) settle(before, now []hit, verdict verdictFunc) (_ fixFindings, sur
 	switch {
 	case len(there) > 0:
 		f.State = FixStillThere
-		f.Detail = "at " + there[0].URL
+		f.Detail = "at " + urls.Readable(there[0].URL)
 		if len(there) > 1 {
-			f.Detail = fmt.Sprintf("%s, the first at %s", textutil.Plural(len(there), "finding"), there[0].URL)
+			f.Detail = fmt.Sprintf("%s, the first at %s", textutil.Plural(len(there), "finding"), urls.Readable(there[0].URL))
 		}
 		if unknown != nil {
 			f.Detail += "; " + textutil.Number(len(unknown)) + " more not checked"

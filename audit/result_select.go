@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -171,7 +172,7 @@ func (r *Result) find(id string, reach Reach) (selection, error) {
 		picked.track(id, causes)
 	case id == findingID(picked.hits[0].Identity()):
 		picked.rule = picked.hits[0].Note.Rule
-		picked.summary = picked.hits[0].URL + ": " + picked.hits[0].Note.Message
+		picked.summary = urls.Readable(picked.hits[0].URL) + ": " + picked.hits[0].Note.Message
 		picked.within = ""
 	default:
 		picked.rule, picked.summary = id, r.Rule(id).Title

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
 // Output is what one rule reported.
@@ -41,7 +42,7 @@ func (p *Pass) Report(fault Fault) {
 	}
 	n := Note{
 		Subject: textutil.Storable(cmp.Or(fault.Subject, fault.Target)), Target: fault.Target,
-		Message: phrase.Clip(fault.Message, maxQuote), Evidence: phrase.Clip(fault.Evidence, maxQuote),
+		Message: phrase.Clip(urls.Readable(fault.Message), maxQuote), Evidence: phrase.Clip(fault.Evidence, maxQuote),
 	}
 	h, record := p.site.hitAt(fault.URL)
 	if h.URL == "" || n.Message == "" || !class.Severity.Valid() {

@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -150,14 +151,14 @@ func (s *Setting) narrowPlace(hits []engine.Hit, parts int) string {
 	folder := folderOf(busiest.URL)
 	switch {
 	case busiest.Note.OnPage && perURL[busiest.URL] >= parts:
-		page := phrase.URL(s.Home, busiest.URL)
+		page := urls.Readable(phrase.URL(s.Home, busiest.URL))
 		if busiest.URL == s.Home {
 			page = "the homepage"
 		}
 		return "on " + page + andOthers(len(perURL)-1)
 	case busiest.Note.OnPage || folder == "":
 	case !slices.ContainsFunc(hits, func(h engine.Hit) bool { return !strings.HasPrefix(h.URL, folder) }):
-		return "under " + phrase.URL(s.Home, folder)
+		return "under " + urls.Readable(phrase.URL(s.Home, folder))
 	}
 	return ""
 }

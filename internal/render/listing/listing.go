@@ -110,7 +110,7 @@ func wasJudged(rule audit.RuleResult) bool {
 func describeCause(cause audit.Cause, group audit.Group, home string, withID bool) string {
 	first := First(cause)
 	text := cause.Summary
-	where := urls.Short(home, first.URL)
+	where := urls.Readable(urls.Short(home, first.URL))
 	if text == group.Rule.Title { // Its findings have no message in common.
 		text = first.Message
 		if cause.URLs == 1 && cause.Count > 1 {
@@ -206,7 +206,7 @@ func Some(first []string, total int) string {
 
 // Finding writes a finding's URL, and what sets it apart from the others of its cause.
 func Finding(finding audit.Finding, cause audit.Cause, home string) string {
-	parts := []string{urls.Short(home, finding.URL), finding.Message, finding.Evidence}
+	parts := []string{urls.Readable(urls.Short(home, finding.URL)), finding.Message, finding.Evidence}
 	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == cause.Summary || part == cause.Message })
 	return textutil.Printable(strings.Join(parts, ": "))
 }

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"html/template"
 	"io/fs"
-	"net/url"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -101,17 +99,9 @@ func Quote(text string) string {
 // Link is a URL as it is shown. Href is empty unless it is a web URL.
 type Link struct{ Href, Text string }
 
-var escapedLetters = regexp.MustCompile(`(?:%[89A-Fa-f][[:xdigit:]])+`)
-
 // NewLink shortens a URL on home's origin to its path, and spells out its letters beyond ASCII.
 func NewLink(home, target string) Link {
-	text := escapedLetters.ReplaceAllStringFunc(urls.Short(home, target), func(escaped string) string {
-		letters, err := url.PathUnescape(escaped)
-		if err != nil || !utf8.ValidString(letters) || strings.ContainsFunc(letters, func(r rune) bool { return !unicode.IsPrint(r) }) {
-			return escaped
-		}
-		return letters
-	})
+	text := urls.Readable(urls.Short(home, target))
 	if !urls.IsWeb(target) {
 		return Link{Text: Quote(text)}
 	}

@@ -51,6 +51,19 @@ type eventRow struct {
 // Described is the fix with its state in words.
 func (p *casePage) Described() look.Fix { return look.DescribeFix(*p.Fix) }
 
+// CountedElsewhere counts a rule's findings that the lists have under another rule, as they share its cause.
+func (p *casePage) CountedElsewhere() (count int) {
+	if p.result == nil || p.ID != p.Rule {
+		return 0
+	}
+	for _, cause := range p.result.Select(p.ID) {
+		if cause.Rule != p.Rule {
+			count += cause.Count
+		}
+	}
+	return count
+}
+
 // At returns the address of a route for an ID, with the page's crawl and filter.
 func (p *casePage) At(route, id string) string {
 	if p.crawl == nil {

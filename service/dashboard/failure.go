@@ -37,6 +37,8 @@ func unlessGone(err error) error {
 type failurePage struct {
 	frame
 	Message string
+	// SiteKey is empty unless there is a site to go back to.
+	SiteKey string
 }
 
 func (v *visit) fail(err error) {
@@ -54,7 +56,8 @@ func (v *visit) fail(err error) {
 		}
 	}
 	title := http.StatusText(answer.status)
-	if v.render(answer.status, "failure", &failurePage{frame{Title: title[:1] + strings.ToLower(title[1:])}, answer.message}) != nil {
+	page := &failurePage{frame{Title: title[:1] + strings.ToLower(title[1:])}, answer.message, v.siteKey}
+	if v.render(answer.status, "failure", page) != nil {
 		http.Error(v.w, answer.message, answer.status)
 	}
 }

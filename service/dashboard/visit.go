@@ -21,6 +21,8 @@ type visit struct {
 	ctx   context.Context
 	query url.Values
 	scope Scope
+	// siteKey is that of the site that was asked for, once it is known to exist and to be within the scope.
+	siteKey string
 }
 
 func (v *visit) serve() (err error) {
@@ -48,6 +50,7 @@ func (v *visit) serve() (err error) {
 	}
 	s, err := v.site(v.query.Get("key"))
 	if err == nil {
+		v.siteKey = s.Key
 		err = handle(v, s)
 	}
 	if errors.Is(err, storage.ErrNotFound) && route.again != nil && v.isRepeat() {

@@ -42,9 +42,10 @@ func robotsRules() []Rule {
 	}, {
 		ID: "robots.syntax", Severity: Warning, Title: "Lines in robots.txt that crawlers ignore", Local: true, Minimal: true,
 		NeedsLive: LiveRobots,
-		When:      "A robots.txt is in UTF-16, a line of it is not understood, or a group without a rule takes on the next one's Disallow.",
-		Why:       "What the file does is not what its author meant.",
-		Fix: "Save the file as UTF-8, and correct or delete the line. " +
+		When: "A robots.txt is an HTML page or in UTF-16, a line of it is not understood, " +
+			"or a group without a rule takes on the next one's Disallow.",
+		Why: "What the file does is not what its author meant.",
+		Fix: "Serve a plain text file in UTF-8, not a web page, and correct or delete the line. " +
 			"A rule must follow a User-agent line, and every group needs an Allow or a Disallow.",
 		Check: func(p *Pass) {
 			const mostLines = 20

@@ -36,7 +36,9 @@ func TestWaysThroughAReport(t *testing.T) {
 func oddlyNamedPages(t *testing.T) *fixture {
 	t.Helper()
 	routes := Routes{
-		"/":           Links("/caf%C3%A9.html", "/blog/", "/blog/post", "/blog-roll", "/price%20list.html", "/price%20tag", "/item?id=7", "/sharp"),
+		"/": Links(
+			"/caf%C3%A9.html", "/blog/", "/blog/post", "/blog-roll", "/price%20list.html", "/price%20tag", "/item?id=7", "/sharp",
+		),
 		"/sharp":      HTML("<title>Learn C# today</title>"),
 		"/robots.txt": Text(""),
 		"*":           HTML("<title>A page</title>"),

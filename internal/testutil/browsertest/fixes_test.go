@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -24,41 +25,50 @@ func TestTrackingAndWaivingByKeyboardOnAPhone(t *testing.T) {
 	must(t, err)
 	work(t, svc)
 	b, root := openDashboard(Launch(t), t, svc, narrowPhone)
-	awaitFitting := func(selector, text string) {
-		t.Helper()
-		b.Await(shown(selector, text))
-		b.Expect(`document.documentElement.scrollWidth > document.documentElement.clientWidth && location.href`, "false")
-	}
 
 	b.Do(chromedp.Navigate(root + "fix?key=" + shop + "&id=link.broken"))
-	awaitFitting("#waive", "Only these 2 findings on 2 pages")
+	awaitFitting(b, "#waive", "Only these 2 findings on 2 pages")
 	b.Shows("#findings", "the link “One”, and 2 more: the link “Two” and the link “Three”")
 	activate(b, `#findings [id^="finding-"] .button`)
-	awaitFitting("#waive", "only this finding on this page")
+	awaitFitting(b, "#waive", "only this finding on this page")
 	b.Press("#reason", "An example")
 	activate(b, "#reason")
-	awaitFitting("#waiver", "Reason: An example")
+	awaitFitting(b, "#waiver", "Reason: An example")
 
 	b.Do(chromedp.Navigate(root + "fix?key=" + shop + "&id=link.broken"))
 	b.Counts("#findings a.tag", 1)
 	b.Press("#track [name=future]", kb.ArrowDown)
 	activate(b, "#open")
-	awaitFitting("#fix", "these 2 findings on 2 pages, and future ones too")
+	awaitFitting(b, "#fix", "these 2 findings on 2 pages, and future ones too")
 	b.Counts("#open", 0)
 
 	activate(b, "#close")
-	awaitFitting("#closed", "At /b and /a")
+	awaitFitting(b, "#closed", "At /b and /a")
 	activate(b, "#waivers button")
-	awaitFitting("main", "The waiver is taken back")
+	awaitFitting(b, "main", "The waiver is taken back")
 	b.Counts("#waivers", 0)
 	activate(b, "#taken-back button")
-	awaitFitting("#waiver-history", "Taken back")
+	awaitFitting(b, "#waiver-history", "Taken back")
 	b.Do(chromedp.Navigate(root + "fixes?key=" + shop))
 	activate(b, "#closed button")
-	awaitFitting("#fix-history", "Reopened")
+	awaitFitting(b, "#fix-history", "Reopened")
 	b.Shows("#fix-history", "Opened for 2 findings")
 
 	b.Do(chromedp.Navigate(root + "report?key=" + shop))
 	activate(b, `#tracking [aria-label="Fixes"] .id a`)
-	awaitFitting("#fix-history", "Reopened")
+	awaitFitting(b, "#fix-history", "Reopened")
+}
+
+func TestAFixShowsAllItsFindings(t *testing.T) {
+	svc := serveRoutes(t, testsite.Routes{"/": testsite.Links(testsite.Paths(25)...), "*": testsite.Status(http.StatusNotFound)})
+	_, err := svc.Add(t.Context(), shop, home, service.Settings{})
+	must(t, err)
+	work(t, svc)
+	b, root := openDashboard(Launch(t), t, svc, desktop)
+	b.Do(chromedp.Navigate(root + "fix?key=" + shop + "&id=link.broken"))
+	activate(b, "#open")
+	b.Await(shown("#fix", "these 25 findings on 1 page"))
+	b.Counts(`#findings [id^="finding-"]`, 20)
+	activate(b, `#findings [rel=next]`)
+	b.Await(`document.querySelectorAll('#findings [id^="finding-"]').length === 5`)
 }

@@ -137,7 +137,7 @@ func wordings() map[Cause]wording {
 			advice: "Its owner can ask the crawler's operator to take it off the list.",
 		},
 		Unverified: {
-			problem: "a site read needs the domain to be verified first", hides: true, steps: []Step{StepVerify},
+			problem: "a site read needs the domain to be verified first", steps: []Step{StepVerify},
 			advice: "Prove that you own it, or choose another profile.",
 		},
 		NotAllowed: {

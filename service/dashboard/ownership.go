@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/net/publicsuffix"
+
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -161,7 +163,13 @@ func (p *ownershipPage) Status() status {
 	return status{Label: "Not proved", Tone: look.Off, Detail: "Show that " + proof.Domain + " is yours in one of the two ways below."}
 }
 
-// RecordLabel returns the record's name as a control panel that adds the domain wants it.
-func (p *ownershipPage) RecordLabel() string {
-	return strings.TrimSuffix(p.Proof.Record.Name, "."+p.Proof.Domain)
+// Zone returns the registered domain, which is usually the one whose DNS has the records of its subdomains too.
+func (p *ownershipPage) Zone() (string, error) {
+	return publicsuffix.EffectiveTLDPlusOne(p.Proof.Domain)
+}
+
+// RecordLabel returns the record's name as a control panel that adds the zone wants it.
+func (p *ownershipPage) RecordLabel() (string, error) {
+	zone, err := p.Zone()
+	return strings.TrimSuffix(p.Proof.Record.Name, "."+zone), err
 }

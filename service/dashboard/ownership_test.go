@@ -139,3 +139,12 @@ func TestWhatCannotBeProvedSaysWhyAndAsksNobody(t *testing.T) {
 		t.Errorf("DNS was asked for %q", asked)
 	}
 }
+
+func TestASubdomainsRecordIsNamedWithinItsRegisteredDomain(t *testing.T) {
+	const key = "shop.example.co.uk"
+	f, _ := newOwnershipFixture(t, Config{})
+	_, err := f.service.Add(t.Context(), key, key, service.Settings{})
+	must(t, err)
+	page := f.page(address("ownership", key)).submit("Get the record", "action=challenge").follow()
+	page.says("adds example.co.uk itself, enter only _sitewalkbot-challenge.shop")
+}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -104,7 +105,7 @@ func describeAnswer(home string, page storage.Page) string {
 	case page.Outcome == storage.OutcomeRedirect:
 		return "Redirects to " + look.NewLink(home, page.FinalURL).Text
 	case page.Detail != "":
-		return look.Quote(page.Detail)
+		return look.Quote(fetch.PublicDetail(page.Reason, page.Detail))
 	}
 	return "Not read, as " + assess.Shortfall(page.Reason)
 }

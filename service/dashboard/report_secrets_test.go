@@ -95,3 +95,10 @@ func TestAReportQuotesNoRefusalThatWasStored(t *testing.T) {
 		t.Error("the report lacks the refusal, or quotes it")
 	}
 }
+
+func TestALostPageQuotesNoRefusalThatWasStored(t *testing.T) {
+	page := storage.Page{Outcome: storage.OutcomeDisallowed, Reason: storage.ReasonUnauthorized, Detail: "not authorised: backroom says no"}
+	if got, want := describeAnswer("", page), "the request was not authorised"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

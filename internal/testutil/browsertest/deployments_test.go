@@ -93,7 +93,7 @@ func withASeparateWorker(browser context.Context, t *testing.T) {
 	activate(b, `#crawl-1 a[href^="report"]`)
 	b.Await(shown("#page-count", "4 URLs"))
 
-	b.Run(`history.back()`)
+	leaveBy(b, `history.back()`)
 	b.Await(shown("#crawl-1", "Complete"))
 	addSite(b, busy.URL)
 	b.Await(shown(".status", "The site asked for a pause. The crawl goes on at"))
@@ -178,7 +178,7 @@ func behindAProxy(browser context.Context, t *testing.T, passHost bool) {
 	activate(b, "nav[aria-label=Dashboard] a")
 	b.Await(shown(".status", "Complete"))
 
-	b.Run(`location.href = location.href.replace("site?", "remove?")`)
+	leaveBy(b, `location.href = location.href.replace("site?", "remove?")`)
 	b.Await(`document.querySelector("[name=confirm]")`)
 	b.Press("[name=confirm]", " ")
 	activate(b, "main form button")

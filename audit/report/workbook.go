@@ -16,9 +16,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// WorkbookType is the media type of what [WriteWorkbook] writes.
-const WorkbookType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-
 // WriteWorkbook writes the audit of a crawl as an Excel workbook with three sheets: "summary", on which it opens; "causes", in
 // the report's order, each with why it matters and how to fix it; and "findings", which unlike the report has them all.
 // The options and errors are those of [Write], but it shows no logo and no links. It writes nothing until the workbook is whole.

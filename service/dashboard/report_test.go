@@ -96,7 +96,7 @@ func TestAReportIsMadeOnceForViewsAndDownloads(t *testing.T) {
 		t.Error("the download links to the dashboard")
 	}
 	book := view.click("Download the workbook")
-	if got := book.Header().Get("Content-Type"); got != report.WorkbookType || !strings.HasPrefix(book.Body.String(), "PK") {
+	if got := book.Header().Get("Content-Type"); got != workbookType || !strings.HasPrefix(book.Body.String(), "PK") {
 		t.Errorf("the workbook is %q", got)
 	}
 }

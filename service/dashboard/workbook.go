@@ -8,6 +8,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
+const workbookType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
 // sendWorkbook makes the whole file first, so that a slow download keeps nobody's report waiting.
 func sendWorkbook(v *visit, s *site, q reportQuery) error {
 	var file bytes.Buffer
@@ -18,7 +20,7 @@ func sendWorkbook(v *visit, s *site, q reportQuery) error {
 		return err
 	}
 	v.attach(s, q, "xlsx")
-	v.w.Header().Set("Content-Type", report.WorkbookType)
+	v.w.Header().Set("Content-Type", workbookType)
 	v.w.Header().Set("Content-Length", strconv.Itoa(file.Len()))
 	_, _ = file.WriteTo(v.w) // If the browser has left, there is nobody to tell.
 	return nil

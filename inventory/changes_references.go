@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/references"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
@@ -104,7 +104,7 @@ func (c *comparison) noteTurn(t turn, check storage.Check, target *references.Ta
 func checkAnswer(result *storage.CheckResult) string {
 	switch {
 	case result.Status >= http.StatusBadRequest || result.Verdict == storage.VerdictAlive:
-		return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", result.Status, http.StatusText(result.Status)))
+		return fetch.StatusLine(result.Status)
 	case result.Reason == storage.ReasonDNS:
 		return "no such host"
 	}

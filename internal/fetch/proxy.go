@@ -87,11 +87,11 @@ func isProxysOwn(resp *http.Response) bool {
 func (p *proxy) refusal(status int, host string) error {
 	switch {
 	case status != http.StatusProxyAuthRequired:
-		return unconnected(host, statusLine(status))
+		return unconnected(host, StatusLine(status))
 	case p.url.User == nil:
-		return haltf("the proxy %s needs credentials (%s)", p, statusLine(status))
+		return haltf("the proxy %s needs credentials (%s)", p, StatusLine(status))
 	}
-	return haltf("the proxy %s does not accept the credentials (%s)", p, statusLine(status))
+	return haltf("the proxy %s does not accept the credentials (%s)", p, StatusLine(status))
 }
 
 // unconnected is the failure of a request that the proxy could not or would not pass on. It says nothing of the host.

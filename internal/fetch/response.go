@@ -68,7 +68,7 @@ func (r *Response) Location(from string) (urls.Target, *Failure) {
 
 // Problem returns why a response that is not a redirect has no usable body, or nil.
 func (r *Response) Problem() *Failure {
-	status := statusLine(r.Status)
+	status := StatusLine(r.Status)
 	switch {
 	case r.Failure != nil:
 		return r.Failure
@@ -86,7 +86,8 @@ func (r *Response) Problem() *Failure {
 	return nil
 }
 
-func statusLine(status int) string {
+// StatusLine writes a status as "HTTP 404 Not Found".
+func StatusLine(status int) string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
 }
 

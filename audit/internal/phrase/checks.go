@@ -2,10 +2,10 @@ package phrase
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -14,7 +14,7 @@ func Answer(result *storage.CheckResult) string {
 	if result.Status < http.StatusBadRequest {
 		return Failure(result)
 	}
-	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", result.Status, http.StatusText(result.Status)))
+	return fetch.StatusLine(result.Status)
 }
 
 // Failure says in a few words why a URL is not alive. The words are the same for all that fail alike.

@@ -16,7 +16,8 @@ import (
 // claims, which are lists of such values' names and are deleted with it. Before that, [Release] copies them
 // to a list that outlives the crawl, so that [Sweep] knows what to look at, also after an interruption.
 const (
-	sharedPrefix   = "sitewalk/shared/"
+	// SharedPrefix starts the keys of shared values.
+	SharedPrefix   = "sitewalk/shared/"
 	claimsPrefix   = "sitewalk/claims/"
 	releasedPrefix = "sitewalk/released/"
 )
@@ -40,7 +41,7 @@ func share(ctx context.Context, store storage.Storage, site string, crawl int64,
 	documents := []storage.Document{{Site: site, Key: key, Crawl: crawl, Value: claim}}
 	for _, name := range names {
 		if value, ok := values[name]; ok {
-			documents = append(documents, storage.Document{Site: site, Key: sharedPrefix + name, Value: value})
+			documents = append(documents, storage.Document{Site: site, Key: SharedPrefix + name, Value: value})
 		}
 	}
 	for conflicts := 0; len(documents) > 0; conflicts++ {
@@ -64,7 +65,7 @@ func share(ctx context.Context, store storage.Storage, site string, crawl int64,
 
 // Shared yields the shared values whose names have a prefix. Each document's Key is the rest of its name.
 func Shared(ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[storage.Document, error] {
-	query := storage.DocumentQuery{Site: site, Prefix: sharedPrefix + prefix}
+	query := storage.DocumentQuery{Site: site, Prefix: SharedPrefix + prefix}
 	return documents(ctx, store, query, func(document storage.Document) (storage.Document, error) {
 		document.Key = strings.TrimPrefix(document.Key, query.Prefix)
 		return document, nil
@@ -73,7 +74,7 @@ func Shared(ctx context.Context, store storage.Storage, site, prefix string) ite
 
 // SharedValue returns one value, or nil if it is not stored.
 func SharedValue(ctx context.Context, store storage.Storage, site, name string) ([]byte, error) {
-	document, err := Document(ctx, store, site, sharedPrefix+name)
+	document, err := Document(ctx, store, site, SharedPrefix+name)
 	return document.Value, err
 }
 
@@ -86,7 +87,7 @@ func Unshare(ctx context.Context, store storage.Storage, site string, prefixes .
 			if err != nil {
 				return err
 			}
-			removals = append(removals, storage.Document{Site: site, Key: sharedPrefix + prefix + document.Key, Version: document.Version})
+			removals = append(removals, storage.Document{Site: site, Key: SharedPrefix + prefix + document.Key, Version: document.Version})
 		}
 	}
 	if removals == nil {
@@ -146,7 +147,7 @@ func Sweep(ctx context.Context, store storage.Storage, site string) error {
 	}
 	var removals []storage.Document
 	for name := range unclaimed {
-		value, err := Document(ctx, store, site, sharedPrefix+name)
+		value, err := Document(ctx, store, site, SharedPrefix+name)
 		if err != nil {
 			return err
 		}

@@ -12,9 +12,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// sharedPrefix starts the keys of the documents of [storeio.Share], which are large and never change.
-const sharedPrefix = "sitewalk/shared/"
-
 // witness is a store that notes the crawls' records and the documents that are read through it. That covers the rest of a
 // site: a crawl's pages change only along with its record, and blobs and vectors are named by their content.
 //
@@ -91,7 +88,7 @@ func (w *witness) Pages(ctx context.Context, site string, crawl int64, span stor
 
 func (w *witness) Documents(ctx context.Context, query storage.DocumentQuery) ([]storage.Document, error) {
 	documents, err := w.Storage.Documents(ctx, query)
-	if strings.HasPrefix(query.Prefix, sharedPrefix) {
+	if strings.HasPrefix(query.Prefix, storeio.SharedPrefix) { // Those are large, and never change.
 		return documents, err
 	}
 	answer := list(documents...)
@@ -110,7 +107,7 @@ func (w *witness) PutDocuments(ctx context.Context, documents []storage.Document
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	maps.Copy(w.written, list(documents...))
-	maps.DeleteFunc(w.written, func(name documentName, _ digest) bool { return strings.HasPrefix(name.key, sharedPrefix) })
+	maps.DeleteFunc(w.written, func(name documentName, _ digest) bool { return strings.HasPrefix(name.key, storeio.SharedPrefix) })
 	return nil
 }
 
